@@ -1,0 +1,1 @@
+"""One module per family of functions, each with a generator `constants()`."""
