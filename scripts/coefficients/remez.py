@@ -42,6 +42,15 @@ def fit(
     return Polynomial(coefficients, float(error))
 
 
+def fit_odd(function: Callable[[Real], Real], limit: Real, terms: int, fmt: Format) -> Polynomial:
+    """Minimises the relative error of `function(x) = x + x^3 p(x^2)` for `|x| <= limit`."""
+
+    def ratio(z: Real) -> Real:
+        return function(mpmath.sqrt(z)) / mpmath.sqrt(z)
+
+    return fit(lambda z: (ratio(z) - 1) / z, (0, limit**2), terms, fmt, lambda z: z / ratio(z))
+
+
 def _chebyshev_points(interval: tuple[Real, Real], count: int) -> list[Real]:
     low, high = map(mpmath.mpf, interval)
     cosines = (mpmath.cospi(mpmath.mpf(2 * i + 1) / (2 * count)) for i in range(count))
