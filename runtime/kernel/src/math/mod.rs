@@ -5,5 +5,6 @@
 
 pub mod integer;
 pub mod narrow;
+mod polynomial;
 pub mod real;
 mod squaring;
