@@ -1,0 +1,144 @@
+//! The one error type.
+
+use crate::{Casting, DType, MAX_DIMS};
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call, a view or a transfer was refused, or failed.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// No loop of a ufunc takes the operands' dtypes.
+    #[error("{ufunc}: {reason}")]
+    #[non_exhaustive]
+    NoLoop {
+        /// The ufunc's name.
+        ufunc: &'static str,
+        /// What was given and what is supported.
+        reason: String,
+    },
+
+    /// An operand needs a cast that the call's [`Casting`] forbids.
+    #[error("{ufunc}: cannot cast {operand} from {from} to {to} with casting rule '{casting}'")]
+    #[non_exhaustive]
+    Cast {
+        /// The ufunc's name.
+        ufunc: &'static str,
+        /// Which operand it is.
+        operand: String,
+        /// The dtype that the values have.
+        from: DType,
+        /// The dtype that they would need.
+        to: DType,
+        /// The rule in force.
+        casting: Casting,
+    },
+
+    /// An array's elements are not of the required type.
+    #[error("expected elements of {expected}, but the array holds {found}")]
+    #[non_exhaustive]
+    WrongDType {
+        /// The dtype asked for.
+        expected: DType,
+        /// The array's dtype.
+        found: DType,
+    },
+
+    /// A number does not fit the dtype to which it must be converted.
+    #[error("{ufunc}: {value} is out of range for {dtype}, the dtype of `{argument}`")]
+    #[non_exhaustive]
+    OutOfRange {
+        /// The ufunc's name.
+        ufunc: &'static str,
+        /// The name of the input or parameter.
+        argument: &'static str,
+        /// The number, printed.
+        value: String,
+        /// The dtype that it does not fit.
+        dtype: DType,
+    },
+
+    /// A call has the wrong number of operands, or a missing, unknown or ill-typed argument.
+    #[error("{ufunc}: {reason}")]
+    #[non_exhaustive]
+    Argument {
+        /// The ufunc's name.
+        ufunc: &'static str,
+        /// What is wrong.
+        reason: String,
+    },
+
+    /// The operands' shapes have no common broadcast shape.
+    #[error("operands could not be broadcast together with shapes {shapes:?}")]
+    #[non_exhaustive]
+    Broadcast {
+        /// The shape of each array operand.
+        shapes: Vec<Vec<usize>>,
+    },
+
+    /// An output does not have the shape of the result.
+    #[error("an output has shape {found:?}, but the result has shape {expected:?}")]
+    #[non_exhaustive]
+    OutputShape {
+        /// The result's shape.
+        expected: Vec<usize>,
+        /// The output's shape.
+        found: Vec<usize>,
+    },
+
+    /// A shape, a set of strides or a slice does not suit the data.
+    #[error("{0}")]
+    Shape(String),
+
+    /// An array has no such axis.
+    #[error("axis {axis} is out of bounds for an array of {ndim} dimensions")]
+    #[non_exhaustive]
+    Axis {
+        /// The axis asked for.
+        axis: isize,
+        /// The array's number of dimensions.
+        ndim: usize,
+    },
+
+    /// An index lies outside its axis.
+    #[error("index {index} is out of bounds for axis {axis} with size {len}")]
+    #[non_exhaustive]
+    Index {
+        /// The index asked for.
+        index: i128,
+        /// The axis that it indexes.
+        axis: usize,
+        /// The length of that axis.
+        len: usize,
+    },
+
+    /// A shape has more than [`MAX_DIMS`] dimensions.
+    #[error("{0} dimensions are more than the limit of {MAX_DIMS}")]
+    TooManyDims(usize),
+
+    /// An array's size in bytes would exceed `isize::MAX`.
+    #[error("an array of shape {0:?} is too large to address")]
+    TooLarge(Vec<usize>),
+
+    /// A device could not provide memory.
+    #[error("cannot allocate {bytes} bytes on {device}")]
+    #[non_exhaustive]
+    OutOfMemory {
+        /// The size of the request.
+        bytes: usize,
+        /// The device's name.
+        device: String,
+    },
+
+    /// Outputs share an element, within one or between two.
+    #[error("{0}")]
+    Overlap(String),
+
+    /// A call's arrays are not all on one device.
+    #[error("operands are on different devices, {0} and {1}; move one with `to_device`")]
+    MixedDevices(String, String),
+
+    /// A text names no value of an option.
+    #[error("{0}")]
+    Parse(String),
+}

@@ -1,0 +1,219 @@
+//! Single numbers, and their conversion to the dtypes of a loop.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+
+use ufunc_kernel::table::Constant;
+
+use crate::casting::{Kind, is_signed};
+use crate::element::sealed::Sealed;
+use crate::{Complex, DType, Element, bf16, f16};
+
+/// One number, as an operand or a parameter.
+///
+/// A scalar made with `From` is *weak*, like a Python number in NumPy 2: only its kind (boolean,
+/// integer, real or complex) affects the result type. [`Scalar::typed`] makes a strong one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Scalar {
+    pub(crate) number: Number,
+    dtype: Option<DType>,
+}
+
+impl Scalar {
+    /// A strong scalar, which promotes as an array of its type would.
+    #[inline]
+    pub fn typed<T: Element>(value: T) -> Scalar {
+        Scalar { number: value.number(), dtype: Some(T::DTYPE) }
+    }
+
+    /// A weak integer beyond the range of `i128`, given by the nearest float.
+    #[doc(hidden)]
+    pub fn huge_integer(nearest: f64) -> Scalar {
+        Scalar::weak(Number::Huge(nearest))
+    }
+
+    /// The dtype of a strong scalar; `None` for a weak one.
+    #[inline]
+    pub fn dtype(&self) -> Option<DType> {
+        self.dtype
+    }
+
+    #[inline]
+    pub(crate) fn weak(number: Number) -> Scalar {
+        Scalar { number, dtype: None }
+    }
+}
+
+impl fmt::Display for Scalar {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.number.fmt(formatter)
+    }
+}
+
+macro_rules! weak_numbers {
+    ($($($type:ty),+ => |$x:ident| $number:expr;)+) => {$($(
+        impl From<$type> for Scalar {
+            #[inline]
+            fn from($x: $type) -> Scalar {
+                Scalar::weak($number)
+            }
+        }
+
+        impl From<$type> for crate::Operand<'_> {
+            #[inline]
+            fn from(number: $type) -> Self {
+                Scalar::from(number).into()
+            }
+        }
+    )+)+};
+}
+
+weak_numbers! {
+    bool, i8, u8, i16, u16, i32, u32, i64, u64 => |x| x.number();
+    f16, bf16, f32, f64, Complex<f32>, Complex<f64> => |x| x.number();
+    isize, usize => |x| Number::Int(x as i128);
+    i128 => |x| Number::Int(x);
+    u128 => |x| i128::try_from(x).map_or(Number::Huge(x as f64), Number::Int);
+}
+
+/// A value, apart from any dtype.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Number {
+    Bool(bool),
+    Int(i128),
+    /// An integer beyond `i128`, rounded.
+    Huge(f64),
+    Float(f64),
+    Complex(f64, f64),
+}
+
+impl Number {
+    pub(crate) fn kind(self) -> Kind {
+        match self {
+            Number::Bool(_) => Kind::Bool,
+            Number::Int(_) | Number::Huge(_) => Kind::Int,
+            Number::Float(_) => Kind::Float,
+            Number::Complex(..) => Kind::Complex,
+        }
+    }
+
+    /// False for an integer outside the range of an integer `dtype`.
+    pub(crate) fn fits(self, dtype: DType) -> bool {
+        match self {
+            _ if Kind::of(dtype) != Kind::Int => true,
+            Number::Int(value) => integer_range(dtype).contains(&value),
+            Number::Huge(_) => false,
+            _ => true,
+        }
+    }
+
+    /// The real and imaginary parts, rounded.
+    pub(crate) fn parts(self) -> (f64, f64) {
+        match self {
+            Number::Bool(value) => (value.into(), 0.0),
+            // Converting from 128 bits is a slow library call.
+            Number::Int(value) => {
+                (i64::try_from(value).map_or_else(|_| value as f64, |small| small as f64), 0.0)
+            }
+            Number::Huge(value) | Number::Float(value) => (value, 0.0),
+            Number::Complex(re, im) => (re, im),
+        }
+    }
+
+    /// Converts as `astype` would, and gives the result in `dtype.held()`.
+    pub(crate) fn to_held(self, dtype: DType) -> Value {
+        match dtype {
+            DType::F16 => Value::new(f16::from_f32(self.to_odd_f32()).to_f32()),
+            DType::BF16 => Value::new(bf16::from_f32(self.to_odd_f32()).to_f32()),
+            DType::F32 => Value::new(self.to_f32()),
+            DType::F64 => Value::new(self.parts().0),
+            DType::C64 => Value::new([self.to_f32(), self.parts().1 as f32]),
+            DType::C128 => Value::new(<[f64; 2]>::from(self.parts())),
+            DType::Bool => Value::new(u8::from(self.parts() != (0.0, 0.0))),
+            _ => {
+                let wide = self.to_integer(dtype);
+                match dtype.size() {
+                    1 => Value::new(wide as u8),
+                    2 => Value::new(wide as u16),
+                    4 => Value::new(wide as u32),
+                    _ => Value::new(wide as u64),
+                }
+            }
+        }
+    }
+
+    /// An integer as it is, for the caller to wrap; anything else truncated and saturated.
+    fn to_integer(self, dtype: DType) -> i128 {
+        match self {
+            Number::Int(value) => value,
+            _ => {
+                let (min, max) = integer_range(dtype).into_inner();
+                (self.parts().0 as i128).clamp(min, max)
+            }
+        }
+    }
+
+    fn to_f32(self) -> f32 {
+        match self {
+            // Through `f64`, these would be rounded twice.
+            Number::Int(value) if value.unsigned_abs() >> f64::MANTISSA_DIGITS != 0 => value as f32,
+            _ => self.parts().0 as f32,
+        }
+    }
+
+    /// Rounds to odd, so that rounding again to a 16-bit float is as good as rounding once.
+    fn to_odd_f32(self) -> f32 {
+        let nearest = self.to_f32();
+        let side = match self {
+            Number::Int(value) => Some(value.cmp(&(nearest as i128))),
+            _ => self.parts().0.partial_cmp(&nearest.into()),
+        };
+        match side {
+            _ if nearest.to_bits() & 1 == 1 => nearest,
+            Some(std::cmp::Ordering::Greater) => nearest.next_up(),
+            Some(std::cmp::Ordering::Less) => nearest.next_down(),
+            _ => nearest,
+        }
+    }
+}
+
+impl From<Constant> for Number {
+    fn from(constant: Constant) -> Number {
+        match constant {
+            Constant::Bool(value) => Number::Bool(value),
+            Constant::Int(value) => Number::Int(value),
+            Constant::Float(value) => Number::Float(value),
+            Constant::Complex(re, im) => Number::Complex(re, im),
+        }
+    }
+}
+
+impl fmt::Display for Number {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Number::Bool(value) => write!(formatter, "{value}"),
+            Number::Int(value) => write!(formatter, "{value}"),
+            Number::Huge(value) | Number::Float(value) => write!(formatter, "{value:?}"),
+            Number::Complex(re, im) => write!(formatter, "{re:?}{im:+?}i"),
+        }
+    }
+}
+
+/// The values of an integer dtype.
+pub(crate) fn integer_range(dtype: DType) -> RangeInclusive<i128> {
+    let count = 1_i128 << (8 * dtype.size());
+    if is_signed(dtype) { -count / 2..=count / 2 - 1 } else { 0..=count - 1 }
+}
+
+/// The bytes of one element, followed by zeros.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C, align(16))]
+pub(crate) struct Value(pub [u8; 16]);
+
+impl Value {
+    pub fn new<T: bytemuck::Pod>(element: T) -> Value {
+        let mut value = Value::default();
+        value.0[..size_of::<T>()].copy_from_slice(bytemuck::bytes_of(&element));
+        value
+    }
+}
