@@ -31,7 +31,7 @@ def fit(
 
     Neither the ends nor the middle of the interval are sampled, so `target` may be 0/0 there.
     """
-    points = _chebyshev_points(interval, SAMPLES_PER_TERM * (terms + 1))
+    points = chebyshev_points(interval, SAMPLES_PER_TERM * (terms + 1))
     values = [target(x) for x in points]
     weights = [abs(weight(x) if weight else 1 / y) for x, y in zip(points, values, strict=True)]
     rows = [[w * x**k for k in range(terms)] for x, w in zip(points, weights, strict=True)]
@@ -51,7 +51,8 @@ def fit_odd(function: Callable[[Real], Real], limit: Real, terms: int, fmt: Form
     return fit(lambda z: (ratio(z) - 1) / z, (0, limit**2), terms, fmt, lambda z: z / ratio(z))
 
 
-def _chebyshev_points(interval: tuple[Real, Real], count: int) -> list[Real]:
+def chebyshev_points(interval: tuple[Real, Real], count: int) -> list[Real]:
+    """Ascending points that crowd towards the ends, as the peaks of a good fit's error do."""
     low, high = map(mpmath.mpf, interval)
     cosines = (mpmath.cospi(mpmath.mpf(2 * i + 1) / (2 * count)) for i in range(count))
     return [(low + high - (high - low) * cosine) / 2 for cosine in cosines]

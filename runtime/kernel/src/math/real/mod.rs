@@ -37,5 +37,5 @@ pub use power::powf;
 pub use remainder::{div_euclid, fmod, rem_euclid};
 pub use representation::{frexp, is_normal, is_subnormal, ldexp, next_down, next_up};
 pub use roots::{cbrt, rsqrt};
-pub use scaling::scale_normal;
+pub use scaling::{nearest_power, scale_normal};
 pub use trigonometric::{cos, cos_pi, sin, sin_cos, sin_pi, tan};
