@@ -138,6 +138,30 @@ pub enum Error {
     #[error("operands are on different devices, {0} and {1}; move one with `to_device`")]
     MixedDevices(String, String),
 
+    /// There is no GPU to open.
+    #[error("no GPU is available: wgpu found no adapter, or the `gpu` feature is off")]
+    NoGpu,
+
+    /// A GPU could not be opened, failed, or was lost.
+    #[error("GPU error: {message}")]
+    #[non_exhaustive]
+    Device {
+        /// What happened.
+        message: String,
+    },
+
+    /// A strict call would have had to fall back to the CPU.
+    #[error("{ufunc}: the call is strict, and {device} cannot run it: {reason}")]
+    #[non_exhaustive]
+    Unsupported {
+        /// The ufunc's name.
+        ufunc: &'static str,
+        /// The device's name.
+        device: String,
+        /// What the device lacks.
+        reason: &'static str,
+    },
+
     /// A text names no value of an option.
     #[error("{0}")]
     Parse(String),

@@ -1,0 +1,165 @@
+//! Compiles shaders, and keeps the results.
+
+use std::borrow::Cow;
+use std::hash::Hash;
+use std::sync::{Arc, Mutex};
+
+use super::batch::ARGUMENT_WINDOW;
+use super::fault::{self, device_error};
+use super::shader::{Dialect, Linked, Shader, spirv};
+use super::{Gpu, Map, Refusal, lock, unique_id};
+use crate::error::Result;
+
+/// A compiled shader.
+pub(crate) struct Pipeline {
+    pub(super) raw: wgpu::ComputePipeline,
+    pub(super) layout: wgpu::BindGroupLayout,
+    pub(super) id: u64,
+    // These are as in `Linked`.
+    pub(super) writable: Vec<bool>,
+    pub(super) argument_size: u32,
+    pub(super) immediate: bool,
+    pub(super) has_loops: bool,
+}
+
+/// One driver's pipelines, and its refusals. A key holds all that a shader's text depends on.
+pub(super) struct Cache<K>(Mutex<Map<K, Result<Arc<Pipeline>, &'static str>>>);
+
+impl<K> Default for Cache<K> {
+    fn default() -> Cache<K> {
+        Cache(Mutex::default())
+    }
+}
+
+impl<K: Clone + Eq + Hash> Cache<K> {
+    /// The pipeline for `key`, compiled from what `write` returns if it is new.
+    pub fn get(
+        &self,
+        gpu: &Gpu,
+        key: &K,
+        write: impl FnOnce(&K) -> Shader,
+    ) -> Result<Arc<Pipeline>, Refusal> {
+        if let Some(known) = lock(&self.0).get(key) {
+            return known.clone().map_err(Refusal::Unsupported);
+        }
+        // Other threads carry on meanwhile, at the risk of compiling the same shader.
+        let outcome = match gpu.compile(&write(key), &gpu.dialect) {
+            Ok(pipeline) => Ok(pipeline),
+            Err(Refusal::Unsupported(reason)) => Err(reason),
+            Err(failure) => return Err(failure),
+        };
+        lock(&self.0).entry(key.clone()).or_insert(outcome).clone().map_err(Refusal::Unsupported)
+    }
+}
+
+impl Gpu {
+    pub(super) fn compile(
+        &self,
+        shader: &Shader,
+        dialect: &Dialect,
+    ) -> Result<Arc<Pipeline>, Refusal> {
+        let linked = shader.link(dialect);
+        if let Some(reason) = self.obstacle(&linked) {
+            return Err(Refusal::Unsupported(reason));
+        }
+        log::trace!("compiling\n{}", linked.wgsl);
+        let translated =
+            dialect.precise.then(|| spirv::translate(&linked)).transpose().map_err(device_error)?;
+        let device = &self.stream.device;
+        let mut diagnostics = Vec::new();
+        let created = fault::capture(device, || {
+            let module = create_module(device, &linked.wgsl, translated.as_deref());
+            diagnostics = pollster::block_on(module.get_compilation_info()).messages;
+            let layout = create_layout(device, &linked);
+            let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                label: None,
+                bind_group_layouts: &[Some(&layout)],
+                immediate_size: if linked.immediate { linked.argument_size } else { 0 },
+            });
+            let raw = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: Some("ufuncs"),
+                layout: Some(&pipeline_layout),
+                module: &module,
+                entry_point: Some("main"),
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    constants: &[],
+                    zero_initialize_workgroup_memory: false,
+                },
+                cache: None,
+            });
+            (raw, layout)
+        });
+        let (raw, layout) = created.map_err(|fault| match diagnostics.first() {
+            Some(diagnostic) => device_error(&diagnostic.message),
+            None => fault.into(),
+        })?;
+        let Linked { writable, argument_size, immediate, has_loops, .. } = linked;
+        Ok(Arc::new(Pipeline {
+            raw,
+            layout,
+            id: unique_id(),
+            writable,
+            argument_size,
+            immediate,
+            has_loops,
+        }))
+    }
+
+    /// Why the device cannot run a shader, if it cannot.
+    fn obstacle(&self, shader: &Linked) -> Option<&'static str> {
+        let storage_buffers = shader.writable.len() + usize::from(shader.has_loops);
+        if shader.uses_f64 && !self.dialect.has_f64 {
+            Some("it has no f64")
+        } else if shader.uses_int64 && !self.dialect.has_int64 {
+            Some("it has no 64-bit integers")
+        } else if storage_buffers > self.limits.max_storage_buffers_per_shader_stage as usize {
+            Some("it cannot bind so many arrays")
+        } else if u64::from(shader.argument_size) > ARGUMENT_WINDOW {
+            Some("the call has too many parameters")
+        } else {
+            None
+        }
+    }
+}
+
+fn create_module(device: &wgpu::Device, wgsl: &str, spirv: Option<&[u32]>) -> wgpu::ShaderModule {
+    let Some(spirv) = spirv else {
+        let source = wgpu::ShaderSource::Wgsl(wgsl.into());
+        return device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+    };
+    // Only Metal reads the size.
+    let entry_point =
+        wgpu::PassthroughShaderEntryPoint { name: "main".into(), workgroup_size: (0, 0, 0) };
+    let descriptor = wgpu::ShaderModuleDescriptorPassthrough {
+        entry_points: Cow::Borrowed(&[entry_point]),
+        spirv: Some(spirv.into()),
+        ..Default::default()
+    };
+    // SAFETY: naga validated the module, and `create_layout` lists its bindings. Drivers index only
+    // inside layouts that were checked, the macro clamps a body's indices, and the prelude never
+    // divides by zero.
+    unsafe { device.create_shader_module_passthrough(descriptor) }
+}
+
+fn create_layout(device: &wgpu::Device, shader: &Linked) -> wgpu::BindGroupLayout {
+    use wgpu::BufferBindingType::{Storage, Uniform};
+    let writable = shader.writable.iter().copied().chain(shader.has_loops.then_some(true));
+    let kinds = writable
+        .map(|writable| Storage { read_only: !writable })
+        .chain((!shader.immediate).then_some(Uniform));
+    let entry = |(ty, binding)| wgpu::BindGroupLayoutEntry {
+        binding,
+        visibility: wgpu::ShaderStages::COMPUTE,
+        ty: wgpu::BindingType::Buffer {
+            ty,
+            has_dynamic_offset: ty == Uniform,
+            min_binding_size: None,
+        },
+        count: None,
+    };
+    let entries: Vec<_> = kinds.zip(0..).map(entry).collect();
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+        label: None,
+        entries: &entries,
+    })
+}

@@ -1,0 +1,162 @@
+//! Finds out what a driver does to arithmetic, and checks that the prelude then repairs it.
+
+mod cases;
+
+use std::iter::zip;
+
+use self::cases::Float;
+use super::dispatch::Dispatch;
+use super::fault::device_error;
+use super::shader::{Arithmetic, Dialect, Shader};
+use super::{Gpu, Refusal};
+use crate::error::Result;
+
+/// A WGSL expression in `a`, `b` and `c`, where `F` names their type, and its right value.
+type Check<T> = (&'static str, fn(T, T, T) -> T);
+
+/// On which cases an expression came out right.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Agreement {
+    Partial,
+    /// Those that stay clear of subnormals.
+    UnlessTiny,
+    Complete,
+}
+
+/// Fills in what `dialect` says of the driver. Also returns the expressions that are still wrong.
+pub(super) fn run(gpu: &Gpu, mut dialect: Dialect) -> Result<(Dialect, Vec<String>)> {
+    dialect.f32 = survey::<f32>(gpu, &dialect)?;
+    if dialect.has_f64 {
+        dialect.f64 = survey::<f64>(gpu, &dialect)?;
+    }
+    let round_trip: Check<f32> =
+        ("unpack2x16float(pack2x16float(vec2(a, 0.0)) ^ args.zero).x", |a, _, _| {
+            half::f16::from_f32(a).to_f32()
+        });
+    // Some devices lack these functions.
+    dialect.packs_f16 =
+        evaluate(gpu, &dialect, &[round_trip]).is_ok_and(|found| found == [Agreement::Complete]);
+
+    let mut faults = verify::<f32>(gpu, &dialect)?;
+    if dialect.has_f64 {
+        faults.extend(verify::<f64>(gpu, &dialect)?);
+    }
+    Ok((dialect, faults))
+}
+
+fn survey<T: Float>(gpu: &Gpu, dialect: &Dialect) -> Result<Arithmetic> {
+    let checks: [Check<T>; 5] = [
+        ("add_ftz_F(a, b)", |a, b, _| a + b),
+        ("mul_ftz_F(a, b)", |a, b, _| a * b),
+        ("fma(a, b, c)", T::fused),
+        ("native_div_F(a, b)", |a, b, _| a / b),
+        ("native_sqrt_F(a)", |a, _, _| square_root(a)),
+    ];
+    let found = evaluate(gpu, dialect, &checks)?;
+    let flushes = found[..2] != [Agreement::Complete; 2];
+    let exact = |check: usize| {
+        found[check] >= if flushes { Agreement::UnlessTiny } else { Agreement::Complete }
+    };
+    Ok(Arithmetic { flushes, fuses: exact(2), divides: exact(3), roots: exact(4) })
+}
+
+fn verify<T: Float>(gpu: &Gpu, dialect: &Dialect) -> Result<Vec<String>> {
+    let guarded: [Check<T>; 7] = [
+        ("add_F(a, b)", |a, b, _| a + b),
+        ("mul_F(a, b)", |a, b, _| a * b),
+        ("fma_F(a, b, c)", T::fused),
+        ("div_F(a, b)", |a, b, _| a / b),
+        ("sqrt_F(a)", |a, _, _| square_root(a)),
+        ("floor_F(a)", |a, _, _| T::nearest(a.widen().floor())),
+        ("select(b, neg_F(a), lt_F(b, a))", |a, b, _| if b < a { -a } else { b }),
+    ];
+    // Each of these tempts an optimiser.
+    #[expect(clippy::eq_op)]
+    let bare: [Check<T>; 7] = [
+        ("sub_ftz_F(add_ftz_F(a, c), a)", |a, _, c| a + c - a),
+        ("add_ftz_F(mul_ftz_F(a, c), b)", |a, b, c| a * c + b),
+        ("sub_ftz_F(a, a)", |a, _, _| a - a),
+        ("mul_ftz_F(a, opaque_F(0))", |a, _, _| a * T::nearest(0.0)),
+        ("div_ftz_F(a, 3.0)", |a, _, _| a / T::nearest(3.0)),
+        ("select(b, a, lt_ftz_F(b, a))", |a, b, _| if b < a { a } else { b }),
+        ("select(b, c, !eq_ftz_F(a, a))", |a, b, c| if a == a { b } else { c }),
+    ];
+    let checks = [guarded, bare].concat();
+    let needed =
+        guarded.map(|_| Agreement::Complete).into_iter().chain(bare.map(|_| Agreement::UnlessTiny));
+    let outcomes = zip(evaluate(gpu, dialect, &checks)?, needed);
+    let wrong = zip(checks, outcomes).filter(|(_, (found, needed))| found < needed);
+    Ok(wrong.map(|((expression, _), _)| expression.replace('F', T::NAME)).collect())
+}
+
+/// Rounding a root twice is harmless.
+fn square_root<T: Float>(x: T) -> T {
+    T::nearest(x.widen().sqrt())
+}
+
+/// Computes each expression on the device for all cases.
+fn evaluate<T: Float>(gpu: &Gpu, dialect: &Dialect, checks: &[Check<T>]) -> Result<Vec<Agreement>> {
+    let cases = cases::all::<T>();
+    let mut shader = Shader::default();
+    shader.bind("cases", T::NAME, false);
+    shader.bind("results", T::NAME, true);
+    shader.line("@compute @workgroup_size(WORKGROUP_SIZE)");
+    shader.line("fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) local: u32) {");
+    shader.line("let index = workgroup_number(group) * WORKGROUP_SIZE + local;");
+    shader.line(format!("if index >= {}u {{ return; }}", cases.len()));
+    shader.line("let a = cases[3u * index]; let b = cases[3u * index + 1u]; let c = cases[3u * index + 2u];");
+    for (row, (expression, _)) in checks.iter().enumerate() {
+        shader.line(format!(
+            "results[{}u + index] = {};",
+            row * cases.len(),
+            expression.replace('F', T::NAME)
+        ));
+    }
+    shader.line("}");
+    let results: Vec<T> = execute(gpu, dialect, &shader, &cases, checks.len())?;
+
+    let agreement = |((_, expected), results): (&Check<T>, &[T])| {
+        let judge =
+            |(&[a, b, c], &found): (&[T; 3], &T)| judge([a, b, c], expected(a, b, c), found);
+        zip(&cases, results)
+            .map(judge)
+            .fold(Agreement::Complete, |worst, next| if next < worst { next } else { worst })
+    };
+    Ok(zip(checks, results.chunks(cases.len())).map(agreement).collect())
+}
+
+fn judge<T: Float>(operands: [T; 3], expected: T, found: T) -> Agreement {
+    let is_tiny = |x: &T| x.widen() != 0.0 && x.widen().abs() < 1e-18;
+    if bytemuck::bytes_of(&found) == bytemuck::bytes_of(&expected)
+        || found.widen().is_nan() && expected.widen().is_nan()
+    {
+        Agreement::Complete
+    } else if operands.iter().chain([&expected]).any(is_tiny) {
+        Agreement::UnlessTiny
+    } else {
+        Agreement::Partial
+    }
+}
+
+fn execute<T: Float>(
+    gpu: &Gpu,
+    dialect: &Dialect,
+    shader: &Shader,
+    cases: &[[T; 3]],
+    rows: usize,
+) -> Result<Vec<T>> {
+    let pipeline = gpu.compile(shader, dialect).map_err(|refusal| match refusal {
+        Refusal::Unsupported(reason) => device_error(format!("the device is of no use: {reason}")),
+        Refusal::Failed(error) => error,
+    })?;
+    let mut results = vec![T::zeroed(); rows * cases.len()];
+    let input = gpu.allocate(size_of_val(cases), false)?;
+    let output = gpu.allocate(size_of_val(&results[..]), false)?;
+    gpu.upload(bytemuck::cast_slice(cases), &input)?;
+    let mut dispatch = Dispatch::new(gpu);
+    dispatch.bind(&input, T::DTYPE, || 0..3 * cases.len());
+    dispatch.bind(&output, T::DTYPE, || 0..results.len());
+    dispatch.start(pipeline, (cases.len() as u32).div_ceil(dialect.workgroup_size), 0)?;
+    gpu.read(&output, 0, &mut results)?;
+    Ok(results)
+}

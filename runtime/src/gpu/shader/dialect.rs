@@ -1,0 +1,63 @@
+//! What a device's shaders can use and rely on.
+
+/// A device's features and the findings of its probe. They choose among the prelude's definitions.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Dialect {
+    /// Whether shaders reach the driver as SPIR-V that forbids fusing and folding. Otherwise they
+    /// are plain WGSL with a barrier after each operation.
+    pub precise: bool,
+    pub has_f64: bool,
+    pub has_int64: bool,
+    /// How many bytes of arguments can be passed as immediates.
+    pub immediate_size: u32,
+    /// The number of invocations in each workgroup, a power of two.
+    pub workgroup_size: u32,
+    pub f32: Arithmetic,
+    pub f64: Arithmetic,
+    /// Whether `pack2x16float` and `unpack2x16float` convert as IEEE 754 does.
+    pub packs_f16: bool,
+}
+
+/// How a driver treats one floating-point type.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Arithmetic {
+    /// Whether it flushes subnormals to zero.
+    pub flushes: bool,
+    /// Whether `fma` rounds once.
+    pub fuses: bool,
+    /// Whether `/` rounds correctly.
+    pub divides: bool,
+    /// Whether `sqrt` rounds correctly.
+    pub roots: bool,
+}
+
+impl Dialect {
+    /// Plain WGSL that expects no more than a typical GPU gives.
+    pub const PORTABLE: Dialect = Dialect {
+        precise: false,
+        has_f64: true,
+        has_int64: true,
+        immediate_size: 0,
+        workgroup_size: 256,
+        f32: Arithmetic { flushes: true, fuses: true, divides: false, roots: false },
+        f64: Arithmetic { flushes: false, fuses: true, divides: true, roots: true },
+        packs_f16: false,
+    };
+
+    /// The value of a flag in one of the prelude's `@if` conditions.
+    pub(super) fn flag(&self, name: &str) -> bool {
+        let (property, float) = name.split_once('_').unwrap_or((name, ""));
+        let arithmetic = if float == "f64" { self.f64 } else { self.f32 };
+        match property {
+            "precise" => self.precise,
+            "f64" => self.has_f64,
+            "int64" => self.has_int64,
+            "packs" => self.packs_f16,
+            "flushes" => arithmetic.flushes,
+            "fuses" => arithmetic.fuses,
+            "divides" => arithmetic.divides,
+            "roots" => arithmetic.roots,
+            _ => unreachable!("the prelude tests an unknown flag, `{name}`"),
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! Assembles a shader from a driver's text, the fragments that it calls and the device's prelude.
+
+pub(super) mod access;
+mod dialect;
+mod prelude;
+pub(super) mod spirv;
+
+use std::collections::BTreeSet;
+
+use ufunc_kernel::table::Fragment;
+
+pub(crate) use dialect::{Arithmetic, Dialect};
+
+/// The arguments that come before a driver's own. The dispatcher supplies them.
+const COMMON_ARGUMENTS: [&str; 2] = ["zero", "grid_width"];
+
+/// A shader as a driver writes it.
+///
+/// Its text has an entry point `main` of `WORKGROUP_SIZE` invocations. It may call anything in the
+/// prelude, and `workgroup_number(workgroup_id)`, which numbers the workgroups of a dispatch and may
+/// run past the number that was asked for. Workgroup memory is not zeroed, and indices are not
+/// checked.
+#[derive(Default)]
+pub(crate) struct Shader {
+    text: String,
+    bindings: Vec<Binding>,
+    arguments: Vec<String>,
+    fragments: Vec<&'static Fragment>,
+}
+
+struct Binding {
+    name: String,
+    element: &'static str,
+    writable: bool,
+}
+
+/// A complete shader and what its pipeline needs.
+pub(crate) struct Linked {
+    pub wgsl: String,
+    /// For each of the driver's bindings, whether it is writable.
+    pub writable: Vec<bool>,
+    /// The size of its arguments in bytes.
+    pub argument_size: u32,
+    /// Whether the arguments are immediates. Otherwise they are a uniform, bound last.
+    pub immediate: bool,
+    /// Whether it reports loops that were cut short, in a binding after the driver's.
+    pub has_loops: bool,
+    pub uses_f64: bool,
+    pub uses_int64: bool,
+}
+
+impl Shader {
+    /// Appends a line of WGSL at module scope.
+    pub fn line(&mut self, line: impl AsRef<str>) {
+        self.text.extend([line.as_ref(), "\n"]);
+    }
+
+    /// Declares the next storage binding, an array of `element`.
+    pub fn bind(&mut self, name: impl Into<String>, element: &'static str, writable: bool) {
+        self.bindings.push(Binding { name: name.into(), element, writable });
+    }
+
+    /// Declares the next argument, a `u32`, and returns the expression that reads it.
+    pub fn argument(&mut self, name: impl Into<String>) -> String {
+        let name = name.into();
+        let expression = format!("args.{name}");
+        self.arguments.push(name);
+        expression
+    }
+
+    /// Links a fragment and all that it calls, and returns the name of its function.
+    pub fn import(&mut self, fragment: &'static Fragment) -> String {
+        let name = |index: usize| format!("fn{index}_{}", fragment.name);
+        if let Some(index) = self.fragments.iter().position(|&seen| std::ptr::eq(seen, fragment)) {
+            return name(index);
+        }
+        let mut names = vec![name(self.fragments.len())];
+        self.fragments.push(fragment);
+        names.extend(fragment.callees.iter().map(|callee| self.import(callee)));
+        // Placeholders are the odd pieces between dollar signs.
+        for (position, piece) in fragment.source.split('$').enumerate() {
+            let placeholder = piece.parse().ok().filter(|_| position % 2 == 1);
+            self.text +=
+                placeholder.and_then(|index: usize| names.get(index)).map_or(piece, |name| name);
+        }
+        self.text.push('\n');
+        names.swap_remove(0)
+    }
+
+    /// The driver's text and the fragments, without the prelude.
+    pub fn into_text(self) -> String {
+        self.text
+    }
+
+    /// Whether a fragment imported so far contains a loop.
+    pub fn has_loops(&self) -> bool {
+        self.fragments.iter().any(|fragment| fragment.primitives.contains(&"loop_ended"))
+    }
+
+    /// Adds the declarations and the primitives that the text needs.
+    pub fn link(&self, dialect: &Dialect) -> Linked {
+        let mut names = BTreeSet::new();
+        let mut primitives = String::new();
+        let mut unread = vec![self.text.as_str()];
+        while let Some(source) = unread.pop() {
+            for name in prelude::words(source).filter(|name| names.insert(*name)) {
+                if let Some(primitive) = prelude::find(name, dialect) {
+                    primitives += primitive;
+                    unread.push(primitive);
+                }
+            }
+        }
+
+        let argument_size = 4 * (COMMON_ARGUMENTS.len() + self.arguments.len()) as u32;
+        let mut linked = Linked {
+            wgsl: String::new(),
+            writable: self.bindings.iter().map(|binding| binding.writable).collect(),
+            argument_size,
+            immediate: argument_size <= dialect.immediate_size,
+            has_loops: names.contains("loop_ended"),
+            uses_f64: names.contains("f64"),
+            uses_int64: names.contains("u64") || names.contains("i64"),
+        };
+        linked.wgsl = [&self.header(&linked, dialect), &primitives, "\n", &self.text].concat();
+        linked
+    }
+
+    fn header(&self, linked: &Linked, dialect: &Dialect) -> String {
+        let mut resources: Vec<String> = Vec::new();
+        for Binding { name, element, writable } in &self.bindings {
+            let access = if *writable { "read_write" } else { "read" };
+            resources.push(format!("var<storage, {access}> {name}: array<{element}>;"));
+        }
+        if linked.has_loops {
+            resources.push("var<storage, read_write> cut_short: atomic<u32>;".into());
+        }
+
+        let mut lines: Vec<String> = Vec::new();
+        if linked.uses_f64 {
+            lines.push("enable wgpu_f64;".into());
+        }
+        let arguments =
+            COMMON_ARGUMENTS.into_iter().chain(self.arguments.iter().map(String::as_str));
+        let members: String = arguments.map(|name| format!("    {name}: u32,\n")).collect();
+        lines.push(format!("struct Arguments {{\n{members}}}"));
+        if linked.immediate {
+            lines.push("var<immediate> args: Arguments;".into());
+        } else {
+            resources.push("var<uniform> args: Arguments;".into());
+        }
+        for (index, resource) in resources.iter().enumerate() {
+            lines.push(format!("@group(0) @binding({index}) {resource}"));
+        }
+        lines.push(format!("const WORKGROUP_SIZE = {}u;", dialect.workgroup_size));
+        lines.push("fn workgroup_number(id: vec3<u32>) -> u32 { return id.y * args.grid_width + id.x; }\n\n".into());
+        lines.join("\n")
+    }
+}

@@ -1,0 +1,62 @@
+// Single instructions, kept from the optimiser. They flush subnormals if the device does.
+
+@if(precise)
+fn add_ftz_F(a: F, b: F) -> F { return a + b; }
+
+fn add_ftz_F(a: F, b: F) -> F { return hide_F(a + b); }
+
+@if(precise)
+fn sub_ftz_F(a: F, b: F) -> F { return a - b; }
+
+// Drivers fold `a - a` to 0, even for a NaN.
+fn sub_ftz_F(a: F, b: F) -> F { return hide_F(a - hide_F(b)); }
+
+@if(precise)
+fn mul_ftz_F(a: F, b: F) -> F { return a * b; }
+
+fn mul_ftz_F(a: F, b: F) -> F { return hide_F(a * b); }
+
+@if(fuses_F && precise)
+fn fma_ftz_F(a: F, b: F, c: F) -> F { return fma(a, b, c); }
+
+@if(fuses_F)
+fn fma_ftz_F(a: F, b: F, c: F) -> F { return hide_F(fma(a, b, c)); }
+
+fn fma_ftz_F(a: F, b: F, c: F) -> F { return emulated_fma_F(a, b, c); }
+
+// The driver's own quotient and root: right for special values, but perhaps a few ULP off.
+@if(precise)
+fn native_div_F(a: F, b: F) -> F { return a / b; }
+
+// Drivers fold `a / a`, and turn a constant divisor into a multiplier.
+fn native_div_F(a: F, b: F) -> F { return hide_F(a / hide_F(b)); }
+
+@if(precise)
+fn native_sqrt_F(x: F) -> F { return sqrt(x); }
+
+fn native_sqrt_F(x: F) -> F { return hide_F(sqrt(x)); }
+
+// Some drivers round through an integer or a large constant, and lose the sign of a zero.
+fn floor_ftz_F(x: F) -> F { return signed_like_F(floor(x), x); }
+
+fn ceil_ftz_F(x: F) -> F { return signed_like_F(ceil(x), x); }
+
+fn trunc_ftz_F(x: F) -> F { return signed_like_F(trunc(x), x); }
+
+fn rint_ftz_F(x: F) -> F { return signed_like_F(round(x), x); }
+
+@if(precise)
+fn eq_ftz_F(a: F, b: F) -> bool { return a == b; }
+
+// A driver that assumes no NaN may invert a comparison, or merge it with a `select` into `max`.
+fn eq_ftz_F(a: F, b: F) -> bool { return eq_F(a, b); }
+
+@if(precise)
+fn lt_ftz_F(a: F, b: F) -> bool { return a < b; }
+
+fn lt_ftz_F(a: F, b: F) -> bool { return lt_F(a, b); }
+
+@if(precise)
+fn le_ftz_F(a: F, b: F) -> bool { return a <= b; }
+
+fn le_ftz_F(a: F, b: F) -> bool { return le_F(a, b); }

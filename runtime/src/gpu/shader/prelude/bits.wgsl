@@ -1,0 +1,55 @@
+// The layout of floats, and the work on it that no driver can get wrong.
+
+const FRACTION_BITS_f32 = 23u;
+const BIAS_f32 = 127;
+const SIGN_f32 = 0x80000000u;
+const INFINITY_f32 = 0x7f800000u;
+const ONE_f32 = 0x3f800000u;
+const MIN_NORMAL_f32 = 0x00800000u;
+const FRACTION_f32 = 0x007fffffu;
+
+const FRACTION_BITS_f64 = 52u;
+const BIAS_f64 = 1023;
+const SIGN_f64 = 0x8000000000000000lu;
+const INFINITY_f64 = 0x7ff0000000000000lu;
+const ONE_f64 = 0x3ff0000000000000lu;
+const MIN_NORMAL_f64 = 0x0010000000000000lu;
+const FRACTION_f64 = 0x000ffffffffffffflu;
+
+fn bits_F(x: F) -> U { return bitcast<U>(x); }
+
+// `args.zero` is 0, which no shader compiler can know.
+fn opaque_F(bits: U) -> F { return bitcast<F>(bits ^ U(args.zero)); }
+
+@if(precise)
+fn from_bits_F(bits: U) -> F { return bitcast<F>(bits); }
+
+fn from_bits_F(bits: U) -> F { return opaque_F(bits); }
+
+// A barrier: the driver can neither fuse nor fold across it.
+fn hide_F(x: F) -> F { return opaque_F(bitcast<U>(x)); }
+
+// The floating-point forms of these two may flush.
+fn neg_F(x: F) -> F { return from_bits_F(bitcast<U>(x) ^ SIGN_F); }
+
+fn abs_F(x: F) -> F { return from_bits_F(bitcast<U>(x) & ~SIGN_F); }
+
+fn magnitude_F(x: F) -> U { return bitcast<U>(x) & ~SIGN_F; }
+
+fn is_subnormal_F(x: F) -> bool { return (bitcast<U>(x) << 1u) - U(1) < FRACTION_F << 1u; }
+
+// Finite and not zero.
+fn is_regular_F(x: F) -> bool { return magnitude_F(x) - U(1) < INFINITY_F - U(1); }
+
+// `x` with the sign of `source`, given that it has that sign or none.
+fn signed_like_F(x: F, source: F) -> F {
+    return from_bits_F(bitcast<U>(x) | (bitcast<U>(source) & SIGN_F));
+}
+
+// An integer that orders as `x` does, unless `x` is a NaN.
+fn rank_F(x: F) -> U {
+    let magnitude = magnitude_F(x);
+    return select(SIGN_F + magnitude, SIGN_F - magnitude, bitcast<U>(x) >= SIGN_F);
+}
+
+fn ordered_F(a: F, b: F) -> bool { return max(magnitude_F(a), magnitude_F(b)) <= INFINITY_F; }

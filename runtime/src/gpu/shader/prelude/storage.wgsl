@@ -1,0 +1,43 @@
+// Elements as they are stored. An element under 32 bits is the low bits of a `u32`.
+
+fn join_words(words: vec2<u32>) -> u64 { return u64(words.x) | (u64(words.y) << 32u); }
+
+fn split_words(x: u64) -> vec2<u32> { return vec2(u32(x), u32(x >> 32u)); }
+
+@if(packs_f16)
+fn widen_f16(bits: u32) -> f32 { return from_bits_f32(bitcast<u32>(unpack2x16float(bits).x)); }
+
+fn widen_f16(bits: u32) -> f32 {
+    let magnitude = (bits & 0x7fffu) << 13u;
+    let normal = magnitude + select(112u << 23u, 224u << 23u, magnitude >= 31u << 23u);
+    let subnormal = sub_ftz_f32(from_bits_f32(magnitude + (113u << 23u)), 0x1p-14f);
+    let widened = select(normal, bitcast<u32>(subnormal), magnitude < 1u << 23u);
+    return from_bits_f32(widened | ((bits & 0x8000u) << 16u));
+}
+
+// The barriers keep a driver from cancelling this against a widening, or narrowing what precedes.
+@if(packs_f16)
+fn narrow_f16(x: f32) -> u32 { return pack2x16float(vec2(hide_f32(x), 0.0)) ^ args.zero; }
+
+fn narrow_f16(x: f32) -> u32 {
+    let magnitude = magnitude_f32(x);
+    let rebiased = magnitude - (112u << 23u);
+    let normal = min((rebiased + 0xfffu + ((rebiased >> 13u) & 1u)) >> 13u, 0x7c00u);
+    // Beside 1/2, the last place of an `f32` is that of a subnormal `f16`.
+    let subnormal = bitcast<u32>(add_ftz_f32(abs_f32(x), 0.5)) & 0xffffu;
+    let number = select(normal, subnormal, magnitude < 113u << 23u);
+    return select(number, 0x7e00u, magnitude > INFINITY_f32) | ((bitcast<u32>(x) >> 16u) & 0x8000u);
+}
+
+fn widen_bf16(bits: u32) -> f32 { return from_bits_f32(bits << 16u); }
+
+fn narrow_bf16(x: f32) -> u32 {
+    let bits = bitcast<u32>(x);
+    let rounded = bits + 0x7fffu + ((bits >> 16u) & 1u);
+    return select(rounded, bits | 0x400000u, magnitude_f32(x) > INFINITY_f32) >> 16u;
+}
+
+// A shader that uses this gets the binding `cut_short`, which the host reads after each batch.
+fn loop_ended(by_itself: bool) {
+    if !by_itself { atomicStore(&cut_short, 1u); }
+}

@@ -1,0 +1,168 @@
+//! Copies between the host and a device, through staging buffers that are reused.
+//!
+//! A large copy goes in chunks, so that the device moves one while the host's threads move another.
+
+use std::collections::VecDeque;
+use std::mem::MaybeUninit;
+use std::sync::Mutex;
+
+use wgpu::{BufferUsages as Usage, MapMode, WriteOnly};
+
+use super::batch::MAX_INLINE_UPLOAD;
+use super::{Buffer, Gpu, Serial, fault, lock};
+use crate::error::Result;
+
+const CHUNK: u64 = 16 << 20;
+
+/// How many chunks of one copy are under way at once, and how many staging buffers are kept.
+const DEPTH: usize = 3;
+
+/// The least that is worth a thread.
+const BYTES_PER_THREAD: usize = 1 << 20;
+
+/// Idle staging buffers, each with the last batch that uses it.
+#[derive(Default)]
+pub(super) struct Staging {
+    uploads: Mutex<VecDeque<(wgpu::Buffer, Serial)>>,
+    downloads: Mutex<Vec<wgpu::Buffer>>,
+}
+
+impl Staging {
+    pub fn clear(&self) {
+        lock(&self.uploads).clear();
+        lock(&self.downloads).clear();
+    }
+}
+
+impl Gpu {
+    /// Writes `bytes` at the start of `target`, and anything into the rest of their last word.
+    pub fn upload(&self, bytes: &[u8], target: &Buffer) -> Result<()> {
+        if bytes.len() <= MAX_INLINE_UPLOAD {
+            return self
+                .stream
+                .push(|batch| batch.upload(bytes, (target.raw().clone(), 0)))
+                .map(drop);
+        }
+        let chunk_size = self.chunk_size();
+        for (index, chunk) in bytes.chunks(chunk_size as usize).enumerate() {
+            let staging = self.idle_upload_buffer()?;
+            let len = (chunk.len() as u64).next_multiple_of(4);
+            let slice = staging.slice(..len);
+            fault::with_mapped(&self.stream.device, slice, MapMode::Write, || {
+                copy_in_parallel(chunk, slice.get_mapped_range_mut()?.slice(..chunk.len()));
+                Ok(())
+            })?;
+            let target = (target.raw().clone(), index as u64 * chunk_size);
+            let serial = self.stream.push(|batch| batch.copy((staging.clone(), 0), target, len))?;
+            self.stream.flush()?;
+            let mut idle = lock(&self.staging.uploads);
+            if idle.len() < DEPTH {
+                idle.push_back((staging, serial));
+            }
+        }
+        Ok(())
+    }
+
+    /// Waits for all calls so far, and fills `target` from byte `start` of `source`.
+    pub fn download(
+        &self,
+        source: &Buffer,
+        start: usize,
+        target: &mut [MaybeUninit<u8>],
+    ) -> Result<()> {
+        // Copies move whole words, so a chunk leaves room for the start of its first.
+        let skipped = start % 4;
+        let chunk_size = self.chunk_size() as usize - 4;
+        let mut chunks = target.chunks_mut(chunk_size).zip((start - skipped..).step_by(chunk_size));
+        let mut under_way = VecDeque::new();
+        loop {
+            for (chunk, offset) in chunks.by_ref().take(DEPTH - under_way.len()) {
+                let staging = self.idle_download_buffer()?;
+                let len = (skipped + chunk.len()).next_multiple_of(4) as u64;
+                let source = (source.raw().clone(), offset as u64);
+                self.stream.push(|batch| batch.copy(source, (staging.clone(), 0), len))?;
+                under_way.push_back((chunk, staging, len, self.stream.flush()?));
+            }
+            let Some((chunk, staging, len, serial)) = under_way.pop_front() else { return Ok(()) };
+            self.stream.wait(serial)?;
+            self.stream.check_loops(serial, Some(source.looped_in()))?;
+            let slice = staging.slice(..len);
+            fault::with_mapped(&self.stream.device, slice, MapMode::Read, || {
+                copy_out_in_parallel(&slice.get_mapped_range()?[skipped..][..chunk.len()], chunk);
+                Ok(())
+            })?;
+            let mut idle = lock(&self.staging.downloads);
+            if idle.len() < DEPTH {
+                idle.push(staging);
+            }
+        }
+    }
+
+    /// As [`Gpu::download`], into values that exist.
+    pub fn read<T: bytemuck::Pod>(
+        &self,
+        source: &Buffer,
+        start: usize,
+        target: &mut [T],
+    ) -> Result<()> {
+        let bytes: *mut [u8] = bytemuck::cast_slice_mut(target);
+        // SAFETY: the layouts are equal, and `download` writes only initialised bytes.
+        self.download(source, start, unsafe { &mut *(bytes as *mut [MaybeUninit<u8>]) })
+    }
+
+    /// As [`Gpu::upload`], of `len` bytes from byte `start` of another buffer, on any device.
+    pub fn copy(&self, source: &Buffer, start: usize, len: usize, target: &Buffer) -> Result<()> {
+        if source.gpu() != self || !start.is_multiple_of(4) {
+            let mut bytes = crate::cpu::try_vec(len)?;
+            bytes.resize(len, 0);
+            source.gpu().read(source, start, &mut bytes)?;
+            return self.upload(&bytes, target);
+        }
+        let (from, to) = ((source.raw().clone(), start as u64), (target.raw().clone(), 0));
+        target.set_looped_in(source.looped_in());
+        self.stream.push(|batch| batch.copy(from, to, len.next_multiple_of(4) as u64)).map(drop)
+    }
+
+    fn chunk_size(&self) -> u64 {
+        CHUNK.min(self.limits.max_buffer_size / 4 * 4)
+    }
+
+    fn idle_upload_buffer(&self) -> Result<wgpu::Buffer> {
+        let mut idle = lock(&self.staging.uploads);
+        let complete = idle.len() == DEPTH;
+        let oldest = idle.pop_front_if(|(_, serial)| complete || self.stream.has_finished(*serial));
+        drop(idle);
+        match oldest {
+            Some((staging, serial)) => self.stream.wait(serial).map(|()| staging),
+            None => self.staging_buffer(Usage::MAP_WRITE | Usage::COPY_SRC),
+        }
+    }
+
+    fn idle_download_buffer(&self) -> Result<wgpu::Buffer> {
+        let idle = lock(&self.staging.downloads).pop();
+        idle.map_or_else(|| self.staging_buffer(Usage::MAP_READ | Usage::COPY_DST), Ok)
+    }
+
+    fn staging_buffer(&self, usage: Usage) -> Result<wgpu::Buffer> {
+        Ok(fault::create_buffer(&self.stream.device, self.chunk_size(), usage)?)
+    }
+}
+
+fn copy_in_parallel(source: &[u8], mut target: WriteOnly<'_, [u8]>) {
+    if source.len() < 2 * BYTES_PER_THREAD {
+        return target.copy_from_slice(source);
+    }
+    let (left, right) = source.split_at(source.len() / 2);
+    let (to_left, to_right) = target.split_at(left.len());
+    rayon::join(|| copy_in_parallel(left, to_left), || copy_in_parallel(right, to_right));
+}
+
+fn copy_out_in_parallel(source: &[u8], target: &mut [MaybeUninit<u8>]) {
+    if source.len() < 2 * BYTES_PER_THREAD {
+        target.write_copy_of_slice(source);
+        return;
+    }
+    let (left, right) = source.split_at(source.len() / 2);
+    let (to_left, to_right) = target.split_at_mut(left.len());
+    rayon::join(|| copy_out_in_parallel(left, to_left), || copy_out_in_parallel(right, to_right));
+}
