@@ -1,4 +1,4 @@
-"""Regenerates the maths library's constants: python -m scripts.coefficients [--check] [RECIPE...]"""
+"""Regenerates the library's constants: python -m scripts.coefficients [--check] [RECIPE...]"""
 
 import argparse
 import importlib

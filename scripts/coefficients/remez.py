@@ -74,7 +74,7 @@ def _exchange(rows: list[list[Real]], goals: list[Real]) -> list[Real]:
         *coefficients, level = mpmath.lu_solve(system, [goals[point] for point in reference])
         residuals = _residuals(coefficients, rows, goals)
         if max(map(abs, residuals)) <= 1.001 * abs(level):
-            return coefficients
+            return list(coefficients)
         reference = _alternating_peaks(residuals, size)
     raise ArithmeticError("the Remez exchange did not converge; is the target smooth?")
 

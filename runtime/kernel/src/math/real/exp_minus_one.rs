@@ -1,7 +1,7 @@
 //! e^x - 1.
 //!
 //! With x = n ln 2 + r and |r| <= 0.347, the result is (2^n - 1 + 2^n r) + 2^n r^2 P(r). The first
-//! sum cancels, so its rounding error is recovered. Results near overflow take the rare path.
+//! sum cancels, so its rounding errors are recovered. Results near overflow take the rare path.
 //!
 //! Flushing is harmless: a tiny x is returned as it is, and any other keeps all terms normal.
 //!
@@ -34,7 +34,7 @@ ufunc!(
         let tail = (r * r).mul_add(series(r), correction);
         let offset = power - 1.0;
         let high = power.mul_add(head, offset);
-        let lost = power.mul_add(head, offset - high);
+        let lost = power.mul_add(head, offset - high) + (power - (offset + 1.0));
         (high, power.mul_add(tail, lost))
     }
 

@@ -28,9 +28,9 @@ ufunc!(
         }
         let (power, inverse, head, odd, even) = expand(size);
         let (difference, sum) = (power - inverse, power + inverse);
-        // The leading terms cancel for n = 1, so their rounding error is recovered.
+        // The leading terms cancel for n = 1, so their rounding errors are recovered.
         let high = sum.mul_add(head, difference);
-        let lost = sum.mul_add(head, difference - high);
+        let lost = sum.mul_add(head, difference - high) + ((power - difference) - inverse);
         let twice = high + difference.mul_add(even, sum.mul_add(odd, lost));
         if size < T::EPSILON { x } else { (0.5 * twice).copysign(x) }
     }
