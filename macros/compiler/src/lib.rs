@@ -1,1 +1,51 @@
-//! Crate root.
+//! The compiler behind `ufunc!`: parse, check, lower to one typed IR, and emit Rust and WGSL.
+//!
+//! This crate is an implementation detail of `ufunc-runtime`; its interface is not stable.
+
+mod ast;
+mod check;
+mod emit;
+mod family;
+mod ir;
+mod library;
+mod limits;
+mod link;
+mod lower;
+mod parse;
+mod program;
+mod report;
+mod signature;
+mod types;
+mod valid;
+
+use proc_macro2::TokenStream;
+
+use link::Request;
+use program::Program;
+use report::Report;
+
+/// Expands `[path::to::runtime] items…`.
+pub fn expand(input: TokenStream) -> TokenStream {
+    let request: Request = match syn::parse2(input) {
+        Ok(request) => request,
+        Err(error) => return error.into_compile_error(),
+    };
+    let file: syn::File = match syn::parse2(request.items.clone()) {
+        Ok(file) => file,
+        Err(error) => return error.into_compile_error(),
+    };
+    let mut report = Report::default();
+    let source = parse::invocation(&file, &mut report);
+    if let Some(import) = source.imports.get(request.imported.len()) {
+        return request.fetch_signatures(&import.path);
+    }
+
+    let mut program = Program::new(&source, &request.imported, report);
+    let families = family::families(&mut program);
+    program.check_concrete_items();
+    let Program { instances, mut report, .. } = program;
+
+    let mut tokens = emit::items(&request, &source, &families, &instances, &mut report);
+    tokens.extend(report.into_compile_errors());
+    tokens
+}

@@ -2,7 +2,35 @@
 //!
 //! This crate is an implementation detail of `ufunc-runtime`; its interface is not stable.
 
+mod cpu;
 mod dtype;
+pub mod math;
 pub mod table;
 
 pub use dtype::{DType, ParseDTypeError};
+
+/// The front for the maths library's own definitions. It has no runtime, so it takes helpers only.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! ufunc {
+    ($($items:tt)*) => { $crate::__private::expand! { [$crate] $($items)* } };
+}
+
+/// The names that generated code uses.
+#[doc(hidden)]
+pub mod __private {
+    pub use core::convert::Into;
+    pub use core::option::Option;
+
+    pub use ufunc_macros::expand;
+
+    pub use crate::cpu::elementwise::{Elementwise, binary_code, code};
+    pub use crate::cpu::lookup::{Table, TableElement, lookup};
+    pub use crate::cpu::{ScalarFunction, scalar, vector};
+    pub use crate::{DType, math, table};
+
+    pub mod types {
+        pub use half::{bf16, f16};
+        pub use num_complex::Complex;
+    }
+}

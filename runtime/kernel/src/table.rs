@@ -138,13 +138,15 @@ pub struct Profile {
 }
 
 impl Profile {
-    /// This profile with one call added.
-    pub const fn calling(self, callee: Profile) -> Profile {
-        Profile {
-            cost: self.cost.saturating_add(callee.cost),
-            defers: self.defers || callee.defers,
-            needs_fma: self.needs_fma || callee.needs_fma,
+    /// This profile with one call of each of `callees` added.
+    pub const fn calling(mut self, mut callees: &[Profile]) -> Profile {
+        while let [callee, rest @ ..] = callees {
+            self.cost = self.cost.saturating_add(callee.cost);
+            self.defers |= callee.defers;
+            self.needs_fma |= callee.needs_fma;
+            callees = rest;
         }
+        self
     }
 }
 

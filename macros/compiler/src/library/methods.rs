@@ -22,11 +22,8 @@ pub const REAL: &[&str] = &[
 ];
 
 /// Methods that describe how a float is stored. The library has them for all four float types.
-pub const REAL_STORAGE: &[&str] = &[
-    "to_bits() -> U",
-    "next_up next_down() -> T",
-    "is_normal is_subnormal() -> bool",
-];
+pub const REAL_STORAGE: &[&str] =
+    &["to_bits() -> U", "next_up next_down() -> T", "is_normal is_subnormal() -> bool"];
 
 /// Methods of all integers.
 pub const INTEGER: &[&str] = &[
@@ -60,7 +57,8 @@ pub const SIGNED: &[&str] = &[
 ];
 
 /// Methods of `bool`. The library has them in its module `integer`.
-pub const BOOL: &[&str] = &["abs() -> T", "is_nan() -> bool", "min max(T) -> T", "clamp(T, T) -> T"];
+pub const BOOL: &[&str] =
+    &["abs() -> T", "is_nan() -> bool", "min max(T) -> T", "clamp(T, T) -> T"];
 
 /// Methods of complex numbers.
 pub const COMPLEX: &[&str] = &[
@@ -75,3 +73,6 @@ pub const COMPLEX: &[&str] = &[
     "powu(u32) -> T",
     "mul_add clamp(T, T) -> T",
 ];
+
+/// Methods of arrays and lookup tables.
+pub const SEQUENCE: &[&str] = &["len() -> usize", "is_empty() -> bool"];

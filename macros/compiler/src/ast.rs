@@ -1,0 +1,246 @@
+//! An invocation after parsing: only supported syntax, with locals and constants resolved.
+
+use proc_macro2::Ident;
+
+use crate::report::Site;
+use crate::types::{Bindings, Scalar, Type};
+
+#[derive(Default)]
+pub struct Invocation {
+    pub functions: Vec<Function>,
+    /// `const` items, and the constant expressions in types and attributes.
+    pub constants: Vec<ConstItem>,
+    pub imports: Vec<Import>,
+}
+
+pub type FunctionId = usize;
+pub type ConstId = usize;
+pub type LocalId = usize;
+pub type ExprId = usize;
+
+/// A ufunc or helper of another invocation.
+pub struct Import {
+    pub name: String,
+    pub path: syn::Path,
+}
+
+pub struct Function {
+    pub name: Ident,
+    pub visibility: syn::Visibility,
+    pub docs: Vec<syn::Attribute>,
+    pub role: Role,
+    pub generics: Vec<String>,
+    /// The listed values of `generics`. Empty for a local helper.
+    pub instances: Vec<Bindings>,
+    pub arguments: Vec<Argument>,
+    pub result: TypeExpr,
+    pub body: Body,
+    pub flush_safe: bool,
+    pub rules: Vec<Rule>,
+    pub reduce: Option<Reduce>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Ufunc,
+    Helper,
+    Local,
+}
+
+pub struct Argument {
+    pub name: Ident,
+    pub pattern: Pattern,
+    pub ty: TypeExpr,
+    pub is_param: bool,
+    pub default: Option<ConstId>,
+}
+
+/// `#[reject]`, or `#[route]` if it has a target.
+pub struct Rule {
+    pub site: Site,
+    pub inputs: Vec<Vec<Type>>,
+    pub target: Option<Vec<Type>>,
+}
+
+pub struct Reduce {
+    pub site: Site,
+    pub identity: Option<ConstId>,
+    pub reorderable: bool,
+    pub widen: bool,
+}
+
+pub struct ConstItem {
+    pub site: Site,
+    /// Absent where the context gives the type.
+    pub ty: Option<TypeExpr>,
+    /// Whether it stands inside a generic function.
+    pub is_generic: bool,
+    pub body: Body,
+}
+
+#[derive(Clone)]
+pub struct TypeExpr {
+    pub site: Site,
+    pub kind: TypeKind,
+}
+
+#[derive(Clone)]
+pub enum TypeKind {
+    Known(Type),
+    Generic(String),
+    Complex(Box<TypeExpr>),
+    Tuple(Vec<TypeExpr>),
+    Array(Box<TypeExpr>, Box<TypeExpr>),
+    Length(ConstId),
+    Table(Box<TypeExpr>),
+    Inferred,
+}
+
+pub struct Body {
+    pub value: Expr,
+    pub expr_count: usize,
+    pub local_count: usize,
+}
+
+pub struct Expr {
+    pub id: ExprId,
+    pub site: Site,
+    pub kind: ExprKind,
+}
+
+pub enum ExprKind {
+    Bool(bool),
+    Number(Number),
+    Local(LocalId),
+    Const(ConstId),
+    /// A const generic parameter.
+    Length(String),
+    /// `T::PI`.
+    Associated(TypeExpr, Ident),
+    Tuple(Vec<Expr>),
+    Array(Vec<Expr>),
+    Repeat(Box<Expr>, TypeExpr),
+    Field(Box<Expr>, Field),
+    Index(Box<Expr>, Box<Expr>),
+    Neg(Box<Expr>),
+    Not(Box<Expr>),
+    Binary(Operator, Box<Expr>, Box<Expr>),
+    And(Box<Expr>, Box<Expr>),
+    Or(Box<Expr>, Box<Expr>),
+    /// `place = value`, or `place += value` and its kin.
+    Assign(Option<Operator>, Box<Expr>, Box<Expr>),
+    Cast(Box<Expr>, TypeExpr),
+    Call(Ident, Vec<TypeExpr>, Vec<Expr>),
+    /// `Complex::new(…)`, `T::from_bits(…)`.
+    Construct(TypeExpr, Ident, Vec<Expr>),
+    /// The receiver is the first argument.
+    Method(Ident, Vec<Expr>),
+    Block(Vec<Statement>, Option<Box<Expr>>),
+    If {
+        condition: Box<Expr>,
+        is_rare: bool,
+        then: Box<Expr>,
+        otherwise: Option<Box<Expr>>,
+    },
+    Match(Box<Expr>, Vec<Arm>),
+    While(Box<Expr>, Box<Expr>),
+    Loop(Box<Expr>),
+    For(Box<For>),
+    Break(Option<Box<Expr>>),
+    Continue,
+    Return(Option<Box<Expr>>),
+    /// Stands in after a reported mistake.
+    Invalid,
+}
+
+/// A numeric literal, with a leading minus folded in.
+pub struct Number {
+    pub digits: String,
+    pub is_float: bool,
+    pub suffix: Option<Scalar>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Field {
+    Position(usize),
+    Re,
+    Im,
+}
+
+impl Field {
+    pub fn position(self) -> usize {
+        match self {
+            Field::Position(position) => position,
+            Field::Re => 0,
+            Field::Im => 1,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operator {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Rem,
+    BitAnd,
+    BitOr,
+    BitXor,
+    Shl,
+    Shr,
+    Eq,
+    Ne,
+    Lt,
+    Le,
+    Gt,
+    Ge,
+}
+
+pub enum Statement {
+    Let(Pattern, Option<TypeExpr>, Expr),
+    /// The flag is set if no semicolon discards the value.
+    Expr(Expr, bool),
+}
+
+pub struct Arm {
+    pub pattern: Pattern,
+    pub guard: Option<Expr>,
+    pub value: Expr,
+}
+
+pub struct For {
+    pub pattern: Pattern,
+    pub source: Source,
+    pub adaptors: Vec<Adaptor>,
+    pub is_enumerated: bool,
+    pub body: Expr,
+    /// Whether the body has a `break` or `continue` of this loop.
+    pub has_jumps: bool,
+}
+
+pub enum Source {
+    Range { start: Expr, end: Expr, is_inclusive: bool },
+    Elements(Expr),
+}
+
+pub enum Adaptor {
+    Rev,
+    StepBy(Expr),
+}
+
+pub struct Pattern {
+    pub site: Site,
+    pub kind: PatternKind,
+}
+
+pub enum PatternKind {
+    Any,
+    Bind { local: LocalId, is_mutable: bool, inner: Option<Box<Pattern>> },
+    Tuple(Vec<Pattern>),
+    Array(Vec<Pattern>),
+    Complex(Box<[Pattern; 2]>),
+    Or(Vec<Pattern>),
+    Value(Expr),
+    Range { start: Option<Box<Expr>>, end: Option<Box<Expr>>, is_inclusive: bool },
+}

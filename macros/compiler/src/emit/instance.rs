@@ -1,0 +1,82 @@
+//! The four items of one instance.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+
+use super::rust::{self, Form};
+use super::{Paths, validate, wgsl};
+use crate::ir::{self, Op, Statement, VectorForm};
+use crate::parse::name_of;
+use crate::program::Instance;
+use crate::report::Report;
+
+/// What a loop is taken to cost, in primitive operations.
+const LOOP_COST: u32 = 400;
+
+pub fn items(instance: &Instance, paths: &Paths, report: &mut Report) -> TokenStream {
+    let Instance { function, callee, code } = instance;
+    let name = &paths.source.functions[*function].name;
+    let [scalar_name, vector_name, profile_name, wgsl_name] =
+        ["scalar", "vector", "PROFILE", "WGSL"]
+            .map(|prefix| format_ident!("{prefix}_{}", callee.symbol));
+
+    let vector = ir::vector_form(code);
+    let scalar_function = rust::function(&scalar_name, code, Form::Scalar, paths);
+    let vector_function = rust::function(&vector_name, &vector.function, Form::Vector, paths);
+    let profile = profile(&vector, paths);
+
+    let fragment = wgsl::fragment(code);
+    if let Err(fault) = validate::fragment(&fragment) {
+        report.error(
+            name,
+            format!("naga refuses this function's WGSL; simplify it, and report this: {fault}"),
+        );
+    }
+    let wgsl::Fragment { source, uses_f64, uses_int64, .. } = &fragment;
+    let label: String =
+        name_of(name).chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
+    let callees = fragment.callees.iter().map(|(callee, _)| paths.item("WGSL", callee));
+    let primitives = fragment.primitives.keys();
+
+    let owner = paths.owner(&callee.owner);
+    quote! {
+        #[doc(hidden)]
+        impl #owner {
+            #scalar_function
+            #vector_function
+            pub const #profile_name: __rt::table::Profile = #profile;
+            pub const #wgsl_name: &'static __rt::table::Fragment = {
+                static FRAGMENT: __rt::table::Fragment = __rt::table::Fragment {
+                    name: #label,
+                    source: #source,
+                    callees: &[#(#callees),*],
+                    primitives: &[#(#primitives),*],
+                    uses_f64: #uses_f64,
+                    uses_int64: #uses_int64,
+                };
+                &FRAGMENT
+            };
+        }
+    }
+}
+
+fn profile(vector: &VectorForm, paths: &Paths) -> TokenStream {
+    let (mut cost, mut needs_fma, mut callees) =
+        (if vector.loops { LOOP_COST } else { 0 }, false, Vec::new());
+    for statement in &vector.function.body {
+        match statement {
+            Statement::Let(_, op, _) => {
+                needs_fma |= matches!(op, Op::Fma | Op::Floor | Op::Ceil | Op::Trunc | Op::Rint);
+                cost += match op {
+                    Op::Copy | Op::ToBits | Op::FromBits => 0,
+                    Op::Div | Op::Rem | Op::Sqrt | Op::Index => 10,
+                    _ => 1,
+                };
+            }
+            Statement::Call { callee, .. } => callees.push(paths.item("PROFILE", callee)),
+            _ => {}
+        }
+    }
+    let defers = vector.defers;
+    quote!(__rt::table::Profile { cost: #cost, defers: #defers, needs_fma: #needs_fma }.calling(&[#(#callees),*]))
+}

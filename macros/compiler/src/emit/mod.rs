@@ -1,0 +1,124 @@
+//! Writes the generated items.
+//!
+//! Each ufunc or exported helper gets a module of its name, with a hidden struct `Definition`. Each
+//! instance gets four associated items, there or on the invocation's own `__Local`: `scalar_…` and
+//! `vector_…` (its two Rust forms), `PROFILE_…` and `WGSL_…`. They are emitted outside the module,
+//! because `super::` cannot see the items of a function body or doctest.
+
+mod boundary;
+mod instance;
+mod rust;
+mod surface;
+mod table;
+mod validate;
+mod wgsl;
+
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::{format_ident, quote};
+
+use crate::ast::Invocation;
+use crate::family::Family;
+use crate::ir::{Callee, Owner};
+use crate::link::Request;
+use crate::program::Instance;
+use crate::report::Report;
+
+/// After a mistake the items have no loops, but still exist, so that callers add no errors.
+pub fn items(
+    request: &Request,
+    source: &Invocation,
+    families: &[Family],
+    instances: &[Instance],
+    report: &mut Report,
+) -> TokenStream {
+    let (paths, runtime) = (Paths { source }, &request.runtime);
+    let instances = if report.is_clean() { instances } else { &[] };
+    let functions: TokenStream =
+        instances.iter().map(|instance| instance::items(instance, &paths, report)).collect();
+    let is_complete = report.is_clean();
+    let surfaces = families.iter().map(|family| surface::items(family, runtime, is_complete));
+    let tables = table::items(families, &paths, is_complete);
+    let scalar_calls =
+        families.iter().map(|family| boundary::scalar_calls(family, &paths, is_complete));
+    let type_uses = type_uses(request);
+    quote! {
+        #(#surfaces)*
+        #[allow(warnings, unused, nonstandard_style, clippy::all, clippy::pedantic, clippy::nursery)]
+        const _: () = {
+            use #runtime::__private as __rt;
+            struct __Local;
+            #functions
+            #tables
+            #(#scalar_calls)*
+            #type_uses
+        };
+    }
+}
+
+/// Names the items of callees.
+struct Paths<'a> {
+    source: &'a Invocation,
+}
+
+impl Paths<'_> {
+    fn owner(&self, owner: &Owner) -> TokenStream {
+        match owner {
+            Owner::Local => quote!(__Local),
+            Owner::Exported(id) => definition(&self.source.functions[*id].name),
+            Owner::Imported(id) => {
+                let path = &self.source.imports[*id].path;
+                quote!(#path::Definition)
+            }
+            Owner::Library(module, name) => {
+                let (module, name) = (format_ident!("{module}"), format_ident!("{name}"));
+                quote!(__rt::math::#module::#name::Definition)
+            }
+        }
+    }
+
+    /// `prefix` is one of those in the module's documentation.
+    fn item(&self, prefix: &str, callee: &Callee) -> TokenStream {
+        let (owner, name) =
+            (self.owner(&callee.owner), format_ident!("{prefix}_{}", callee.symbol));
+        quote!(#owner::#name)
+    }
+}
+
+/// The hidden struct of the function `name`.
+fn definition(name: &Ident) -> TokenStream {
+    quote!(#name::Definition)
+}
+
+/// A name that cannot clash with the user's.
+fn scaffold(name: &str, index: usize) -> Ident {
+    Ident::new(&format!("{name}{index}"), Span::mixed_site())
+}
+
+/// Bodies may name `Complex` and the 16-bit floats without importing them. If the user did import
+/// them, this uses the import, which would otherwise draw a warning.
+fn type_uses(request: &Request) -> TokenStream {
+    fn mentions(tokens: TokenStream, name: &str) -> bool {
+        tokens.into_iter().any(|token| match token {
+            TokenTree::Ident(ident) => ident == name,
+            TokenTree::Group(group) => mentions(group.stream(), name),
+            _ => false,
+        })
+    }
+    let types = [("Complex", quote!(Complex<f32>)), ("f16", quote!(f16)), ("bf16", quote!(bf16))];
+    let used: Vec<_> = types
+        .into_iter()
+        .filter(|(name, _)| mentions(request.items.clone(), name))
+        .map(|(_, ty)| ty)
+        .collect();
+    let runtime = &request.runtime;
+    match used.is_empty() {
+        true => TokenStream::new(),
+        false => quote! {
+            mod __types {
+                use super::*;
+                use #runtime::__private::types::*;
+                type Used = (#(#used,)*);
+            }
+        },
+    }
+}

@@ -1,0 +1,230 @@
+//! IR as a Rust function.
+
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::{format_ident, quote};
+
+use super::{Paths, scaffold};
+use crate::ir::{Constant, Function, Op, Operand, Shape, Slot, Statement, ValueId};
+use crate::types::Scalar;
+
+/// A scalar form with at most this many values is offered for inlining into other crates.
+const MAX_INLINED_VALUES: usize = 32;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    /// Keeps its branches. It is compiled once, for the baseline instruction set.
+    Scalar,
+    /// Branch-free. It is inlined into a loop for each instruction set.
+    Vector,
+}
+
+/// The function takes its flattened arguments and returns a tuple of its flattened results.
+pub fn function(name: &Ident, code: &Function, form: Form, paths: &Paths) -> TokenStream {
+    let inline = match form {
+        Form::Vector => quote!(#[inline(always)]),
+        Form::Scalar if code.slots.len() <= MAX_INLINED_VALUES => quote!(#[inline]),
+        Form::Scalar => quote!(),
+    };
+    let (names, types) = ((0..code.arguments).map(value), code.slots.iter().map(slot_type));
+    let results = code.results.iter().map(slot_type);
+    let body = Writer { slots: &code.slots, form, paths }.block(&code.body);
+    quote! {
+        #inline
+        pub fn #name(#(#names: #types),*) -> (#(#results,)*) { #body }
+    }
+}
+
+pub fn scalar_type(scalar: Scalar) -> Ident {
+    format_ident!("{scalar}")
+}
+
+/// As it lies in memory, where a `bool` may be any byte.
+pub fn stored_type(scalar: Scalar) -> Ident {
+    scalar_type(if scalar == Scalar::Bool { Scalar::U8 } else { scalar.held() })
+}
+
+fn slot_type(slot: &Slot) -> TokenStream {
+    let (scalar, stored) = (scalar_type(slot.scalar), stored_type(slot.scalar));
+    match slot.shape {
+        Shape::One => quote!(#scalar),
+        Shape::Array(length) => {
+            let length = Literal::u32_unsuffixed(length);
+            quote!([#scalar; #length])
+        }
+        Shape::Table => quote!(&[#stored]),
+    }
+}
+
+fn value(id: ValueId) -> Ident {
+    scaffold("v", id)
+}
+
+pub fn constant(constant: Constant) -> TokenStream {
+    let ty = scalar_type(constant.ty);
+    let (is_negative, magnitude) = match constant.ty {
+        Scalar::Bool => return if constant.bits == 0 { quote!(false) } else { quote!(true) },
+        float if float.is_float() && !constant.float().is_finite() => {
+            let bits = Literal::u64_unsuffixed(constant.bits);
+            return quote!(<#ty>::from_bits(#bits));
+        }
+        Scalar::F32 => {
+            (constant.float().is_sign_negative(), format!("{:?}", constant.float().abs() as f32))
+        }
+        Scalar::F64 => {
+            (constant.float().is_sign_negative(), format!("{:?}", constant.float().abs()))
+        }
+        _ => (constant.int() < 0, constant.int().abs().to_string()),
+    };
+    let literal: Option<Literal> = format!("{magnitude}_{ty}").parse().ok();
+    if is_negative { quote!((-#literal)) } else { quote!(#literal) }
+}
+
+fn operand(operand: &Operand) -> TokenStream {
+    match operand {
+        Operand::Value(id) => quote::ToTokens::into_token_stream(value(*id)),
+        Operand::Constant(known) => constant(*known),
+        Operand::Array(all) if all.iter().all(|element| *element == all[0]) => {
+            let (element, length) = (constant(all[0]), all.len());
+            quote!([#element; #length])
+        }
+        Operand::Array(all) => {
+            let elements = all.iter().copied().map(constant);
+            quote!([#(#elements),*])
+        }
+    }
+}
+
+struct Writer<'a> {
+    slots: &'a [Slot],
+    form: Form,
+    paths: &'a Paths<'a>,
+}
+
+impl Writer<'_> {
+    fn block(&self, block: &[Statement]) -> TokenStream {
+        block.iter().map(|statement| self.statement(statement)).collect()
+    }
+
+    fn statement(&self, statement: &Statement) -> TokenStream {
+        match statement {
+            Statement::Let(id, op, operands) => {
+                let (name, result) =
+                    (value(*id), self.operation(*op, operands, self.slots[*id].scalar));
+                quote!(let #name = #result;)
+            }
+            Statement::Variable(id, initial) => {
+                let (name, initial) = (value(*id), operand(initial));
+                quote!(let mut #name = #initial;)
+            }
+            Statement::Assign(id, new) => {
+                let (name, new) = (value(*id), operand(new));
+                quote!(#name = #new;)
+            }
+            Statement::Store { array, index, value: new } => {
+                let (name, index, new) = (value(*array), operand(index), operand(new));
+                quote!(#name[#index as usize] = #new;)
+            }
+            Statement::Call { results, callee, arguments } => {
+                let function = self.paths.item(self.form_name(), callee);
+                let (results, arguments) =
+                    (results.iter().copied().map(value), arguments.iter().map(operand));
+                quote!(let (#(#results,)*) = #function(#(#arguments),*);)
+            }
+            Statement::If { condition, then, otherwise, .. } => {
+                let (condition, then, other) =
+                    (operand(condition), self.block(then), self.block(otherwise));
+                let otherwise = (!otherwise.is_empty()).then(|| quote!(else { #other }));
+                quote!(if #condition { #then } #otherwise)
+            }
+            Statement::Loop(body) => {
+                let body = self.block(body);
+                quote!(loop { #body })
+            }
+            Statement::Break => quote!(break;),
+            Statement::Continue => quote!(continue;),
+            Statement::Return(results) => {
+                let results = results.iter().map(operand);
+                quote!(return (#(#results,)*);)
+            }
+        }
+    }
+
+    fn form_name(&self) -> &'static str {
+        if self.form == Form::Scalar { "scalar" } else { "vector" }
+    }
+
+    fn operation(&self, op: Op, operands: &[Operand], result: Scalar) -> TokenStream {
+        let Slot { scalar: ty, shape } = operands[0].slot(self.slots);
+        let all: Vec<TokenStream> = operands.iter().map(operand).collect();
+        let (a, b, rest) = (&all[0], all.get(1), &all[1..]);
+        let method = |name: &str| {
+            let name = format_ident!("{name}");
+            quote!(#a.#name(#(#rest),*))
+        };
+        // The two forms have different best instructions for these.
+        let primitive = |name: &str| {
+            let (module, name) =
+                (format_ident!("{}", self.form_name()), format_ident!("{name}_{ty}"));
+            quote!(__rt::#module::#name(#(#all),*))
+        };
+        let has_plain_divisor =
+            operands.get(1).and_then(Operand::constant).is_some_and(|b| b.bits != 0);
+        let result_type = scalar_type(result);
+        match op {
+            Op::Copy => quote!(#a),
+            Op::Add if ty.is_float() => quote!(#a + #b),
+            Op::Sub if ty.is_float() => quote!(#a - #b),
+            Op::Mul if ty.is_float() => quote!(#a * #b),
+            Op::Div if ty.is_float() => quote!(#a / #b),
+            Op::Add => method("wrapping_add"),
+            Op::Sub => method("wrapping_sub"),
+            Op::Mul => method("wrapping_mul"),
+            Op::Div if has_plain_divisor => method("wrapping_div"),
+            Op::Rem if has_plain_divisor => method("wrapping_rem"),
+            Op::Div => primitive("div"),
+            Op::Rem => primitive("rem"),
+            Op::Fma => primitive("fma"),
+            Op::Floor => primitive("floor"),
+            Op::Ceil => primitive("ceil"),
+            Op::Trunc => primitive("trunc"),
+            Op::Rint => primitive("rint"),
+            Op::Neg => quote!(-#a),
+            Op::Abs => method("abs"),
+            Op::Sqrt => method("sqrt"),
+            Op::IsNan => quote!(#a != #a),
+            Op::Not => quote!(!#a),
+            Op::And => quote!(#a & #b),
+            Op::Or => quote!(#a | #b),
+            Op::Xor => quote!(#a ^ #b),
+            Op::Shl => method("wrapping_shl"),
+            Op::Shr => method("wrapping_shr"),
+            Op::CountOnes => method("count_ones"),
+            Op::LeadingZeros => method("leading_zeros"),
+            Op::TrailingZeros => method("trailing_zeros"),
+            Op::Eq => quote!(#a == #b),
+            Op::Lt => quote!(#a < #b),
+            Op::Le => quote!(#a <= #b),
+            Op::Select if self.form == Form::Vector => quote!(__rt::vector::select(#(#all),*)),
+            Op::Select => {
+                let c = &all[2];
+                quote!(if #a { #b } else { #c })
+            }
+            Op::Convert(to) if self.form == Form::Vector && ty.is_float() && to.is_integer() => {
+                primitive(&format!("{to}_from"))
+            }
+            Op::Convert(_) => quote!(#a as #result_type),
+            Op::ToBits => method("to_bits"),
+            Op::FromBits => quote!(<#result_type>::from_bits(#a)),
+            Op::Array => quote!([#(#all),*]),
+            Op::Index if shape == Shape::Table && ty == Scalar::Bool => {
+                quote!(__rt::lookup(#a, #b) != 0)
+            }
+            Op::Index if shape == Shape::Table => quote!(__rt::lookup(#a, #b)),
+            Op::Index if matches!(operands[0], Operand::Array(_)) => {
+                quote!((const { &#a })[#b as usize])
+            }
+            Op::Index => quote!(#a[#b as usize]),
+            Op::Len => quote!(#a.len() as u32),
+        }
+    }
+}

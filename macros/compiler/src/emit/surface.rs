@@ -1,0 +1,276 @@
+//! What users call: the function, and the module of the same name.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+
+use super::boundary::rust_type;
+use super::scaffold;
+use crate::ast::{Argument, TypeKind};
+use crate::family::{Family, Member};
+use crate::link;
+use crate::parse::name_of;
+use crate::signature::Signature;
+use crate::types::{Type, list};
+use crate::valid::output_count;
+
+pub fn items(family: &Family, runtime: &TokenStream, is_complete: bool) -> TokenStream {
+    let (name, visibility) = (family.name(), &family.first().visibility);
+    let is_public = matches!(visibility, syn::Visibility::Public(_));
+    let signatures: Vec<Signature> =
+        family.members.iter().filter(|_| is_complete).filter_map(signature).collect();
+    let (callback, scalar) =
+        (link::callback(name, is_public, &signatures), scalar_function(family));
+    let docs =
+        family.overloads.iter().filter(|overload| !overload.docs.is_empty()).map(|overload| {
+            let docs = &overload.docs;
+            quote!(#(#docs)* #[doc = ""])
+        });
+    let types = format!("Types: {}.", loops(family));
+    let docs = quote!(#(#docs)* #[doc = #types]);
+    let allow = quote! {
+        #[allow(unused, nonstandard_style, non_local_definitions, unreachable_pub)]
+        #[allow(clippy::all, clippy::pedantic, clippy::nursery)]
+    };
+    let (function, module_docs, calls) = if family.is_ufunc() {
+        let surface = Surface::new(family);
+        let summary = format!("Options, types and methods of [`{0}()`](fn@{0}).", name_of(name));
+        let function = surface.function(runtime);
+        (
+            quote!(#docs #allow #visibility #function),
+            quote!(#[doc = #summary]),
+            surface.module_items(),
+        )
+    } else {
+        (quote!(), docs, quote!())
+    };
+    quote! {
+        #function
+        #module_docs
+        #allow
+        #visibility mod #name {
+            use #runtime::__private as __rt;
+            #[doc(hidden)]
+            #[derive(Debug, Clone, Copy)]
+            pub struct Definition;
+            #calls
+            #scalar
+            #callback
+        }
+    }
+}
+
+fn signature(member: &Member) -> Option<Signature> {
+    Some(Signature {
+        generics: member.generics.clone(),
+        arguments: member.arguments.clone(),
+        result: member.result.clone(),
+        symbol: member.compiled.as_ref()?.callee.symbol.clone(),
+    })
+}
+
+fn loops(family: &Family) -> String {
+    let describe =
+        |member: &Member| format!("`({}) -> {}`", list(family.types(member, false)), member.result);
+    family.members.iter().map(describe).collect::<Vec<_>>().join(", ")
+}
+
+fn scalar_function(family: &Family) -> TokenStream {
+    let count = family.first().arguments.len();
+    let (names, types): (Vec<_>, Vec<_>) =
+        (0..count).map(|at| (scaffold("x", at), format_ident!("A{at}"))).unzip();
+    quote! {
+        /// Computes one element in plain Rust. The types of the arguments, which include every
+        /// parameter, choose the loop and must match it exactly.
+        #[inline]
+        pub fn scalar<#(#types,)* R>(#(#names: #types),*) -> R
+        where
+            Definition: __rt::ScalarFunction<(#(#types,)*), R>,
+        {
+            <Definition as __rt::ScalarFunction<(#(#types,)*), R>>::call((#(#names,)*))
+        }
+    }
+}
+
+/// An argument as callers pass it.
+struct Passed<'a> {
+    argument: &'a Argument,
+    /// The type of a parameter that has the same one in every loop.
+    concrete: Option<&'a Type>,
+}
+
+impl Passed<'_> {
+    fn is_operand(&self) -> bool {
+        !self.argument.is_param || matches!(self.argument.ty.kind, TypeKind::Table(_))
+    }
+
+    /// `name: Type`, with paths through `rt`.
+    fn declaration(&self, rt: &TokenStream) -> TokenStream {
+        let name = &self.argument.name;
+        match self.concrete {
+            _ if self.is_operand() => quote!(#name: impl #rt::Into<#rt::Operand<'a>>),
+            Some(ty) => {
+                // `rust_type` starts its paths with `__rt`, which exists only inside the module.
+                let ty = rust_type(ty).into_iter().map(|token| {
+                    if token.to_string() == "__rt" { rt.clone() } else { token.into() }
+                });
+                quote!(#name: #(#ty)*)
+            }
+            None => quote!(#name: impl #rt::Into<#rt::Scalar>),
+        }
+    }
+
+    fn operand(&self) -> TokenStream {
+        let name = &self.argument.name;
+        match self.concrete {
+            _ if self.is_operand() => quote!(#name.into()),
+            Some(_) => quote!(__rt::Operand::from(__rt::Scalar::typed(#name))),
+            None => quote!(__rt::Operand::from(__rt::Into::<__rt::Scalar>::into(#name))),
+        }
+    }
+}
+
+struct Surface<'a> {
+    name: &'a Ident,
+    arguments: Vec<Passed<'a>>,
+    outputs: usize,
+}
+
+impl<'a> Surface<'a> {
+    fn new(family: &'a Family) -> Surface<'a> {
+        let passed = |(at, argument): (usize, &'a Argument)| {
+            let is_written_out = family.overloads.iter().filter_map(|overload| overload.arguments.get(at)).all(|same| {
+                matches!(&same.ty.kind, TypeKind::Known(_))
+                    || matches!(&same.ty.kind, TypeKind::Complex(part) if matches!(part.kind, TypeKind::Known(_)))
+            });
+            let first = family.members.first().and_then(|member| member.arguments.get(at));
+            let is_shared = |ty: &&Type| {
+                family.members.iter().all(|member| member.arguments.get(at) == Some(ty))
+            };
+            Passed {
+                argument,
+                concrete: first.filter(|ty| is_written_out && ty.is_dtype()).filter(is_shared),
+            }
+        };
+        let arguments = family.first().arguments.iter().enumerate().map(passed).collect();
+        Surface { name: family.name(), arguments, outputs: output_count(family.first()) }
+    }
+
+    fn required(&self) -> impl Iterator<Item = &Passed<'a>> {
+        self.arguments.iter().filter(|passed| passed.argument.default.is_none())
+    }
+
+    fn inputs(&self) -> impl Iterator<Item = &Passed<'a>> {
+        self.arguments.iter().filter(|passed| !passed.argument.is_param)
+    }
+
+    fn params(&self) -> impl Iterator<Item = (usize, &Passed<'a>)> {
+        self.arguments.iter().filter(|passed| passed.argument.is_param).enumerate()
+    }
+
+    /// One item per output, in a tuple if there are several.
+    fn per_output(&self, item: impl Fn(usize) -> TokenStream) -> TokenStream {
+        let items = (0..self.outputs).map(item);
+        if self.outputs == 1 { quote!(#(#items)*) } else { quote!((#(#items),*)) }
+    }
+
+    fn function(&self, runtime: &TokenStream) -> TokenStream {
+        let (name, rt) = (self.name, quote!(#runtime::__private));
+        let declarations = self.required().map(|passed| passed.declaration(&rt));
+        let (names, arrays) = (
+            self.required().map(|passed| &passed.argument.name),
+            self.per_output(|_| quote!(#rt::Array)),
+        );
+        quote! {
+            fn #name<'a>(#(#declarations),*) -> ::core::result::Result<#arrays, #rt::Error> {
+                #name::with(#(#names),*).run()
+            }
+        }
+    }
+
+    fn module_items(&self) -> TokenStream {
+        let (builder, assign, result_type) = (self.builder(), self.assign(), self.result_type());
+        quote! {
+            /// The ufunc as a value: its name, loops, dynamic calls and methods such as `reduce`.
+            pub const UFUNC: &__rt::Ufunc = Definition::UFUNC;
+            #builder
+            #assign
+            #result_type
+        }
+    }
+
+    fn builder(&self) -> TokenStream {
+        let (rt, call) = (quote!(__rt), scaffold("call", 0));
+        let declarations = self.required().map(|passed| passed.declaration(&rt));
+        let inputs = self.inputs().map(Passed::operand);
+        let (mut given, mut setters) = (Vec::new(), Vec::new());
+        for (index, param) in self.params() {
+            let (name, declaration, operand) =
+                (&param.argument.name, param.declaration(&rt), param.operand());
+            let summary = format!("Sets the parameter `{}`.", name_of(name));
+            match param.argument.default {
+                None => given.push(quote!(#call.set_param(#index, #operand);)),
+                Some(_) => setters.push(quote! {
+                    #[doc = #summary]
+                    pub fn #name(mut self, #declaration) -> Self {
+                        self.0.set_param(#index, #operand);
+                        self
+                    }
+                }),
+            }
+        }
+        let outputs = (0..self.outputs).map(|at| format_ident!("output{at}"));
+        quote! {
+            /// A call that has not run yet.
+            #[must_use = "a call does nothing until `run` or `run_into`"]
+            pub struct Builder<'a>(__rt::Call<'a>);
+
+            impl<'a> Builder<'a> {
+                #(#setters)*
+                __rt::builder_methods!('a; #(#outputs)*);
+            }
+
+            /// Starts a call that takes options, parameters with defaults, or output arrays.
+            pub fn with<'a>(#(#declarations),*) -> Builder<'a> {
+                let mut #call = UFUNC.call([#(#inputs),*]);
+                #(#given)*
+                Builder(#call)
+            }
+        }
+    }
+
+    fn assign(&self) -> Option<TokenStream> {
+        let updated: Vec<&Passed> = self.inputs().take(self.outputs).collect();
+        let output_of = |passed: &Passed| {
+            updated.iter().position(|input| std::ptr::eq(input.argument, passed.argument))
+        };
+        let declarations = self
+            .required()
+            .filter(|passed| output_of(passed).is_none())
+            .map(|passed| passed.declaration(&quote!(__rt)));
+        let arguments = self.required().map(|passed| {
+            let name = &passed.argument.name;
+            output_of(passed).map_or(quote!(#name), |output| quote!(__rt::Out(#output)))
+        });
+        let target = Ident::new("target", proc_macro2::Span::mixed_site());
+        (updated.len() == self.outputs).then(|| quote! {
+            /// Runs in place: the outputs in `target` are also the leading inputs.
+            pub fn assign<'a>(#target: impl __rt::IntoOutputs<'a>, #(#declarations),*) -> Result<(), __rt::Error> {
+                self::with(#(#arguments),*).run_into(#target)
+            }
+        })
+    }
+
+    fn result_type(&self) -> TokenStream {
+        let (names, found): (Vec<&Ident>, _) =
+            (self.inputs().map(|input| &input.argument.name).collect(), scaffold("found", 0));
+        let (ty, value) =
+            (self.per_output(|_| quote!(__rt::DType)), self.per_output(|at| quote!(#found[#at])));
+        quote! {
+            /// The dtype of each output for inputs of these dtypes, or `None` if no loop takes them.
+            pub fn result_type(#(#names: __rt::DType),*) -> Option<#ty> {
+                let #found = __rt::result_dtypes(UFUNC, &[#(#names),*])?;
+                Some(#value)
+            }
+        }
+    }
+}

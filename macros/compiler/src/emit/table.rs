@@ -1,0 +1,228 @@
+//! A ufunc's dispatch table, and the CPU kernel of each loop.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+
+use super::rust::{constant, stored_type};
+use super::{Paths, definition, scaffold};
+use crate::family::{Compiled, Family, Member};
+use crate::ir::{Callee, Constant, Slot};
+use crate::parse::name_of;
+use crate::types::{Scalar, Type};
+use crate::valid::output_count;
+
+pub fn items(families: &[Family], paths: &Paths, is_complete: bool) -> TokenStream {
+    let table = |family| {
+        let mut kernels = Kernels { family, paths, entries: Vec::new(), items: TokenStream::new() };
+        let members = if is_complete { family.members.as_slice() } else { &[] };
+        let loops: Vec<TokenStream> =
+            members.iter().filter_map(|member| kernels.loop_of(member)).collect();
+        let (kernels, table) = (kernels.items, table(family, &loops));
+        quote!(const _: () = { #kernels #table };)
+    };
+    families.iter().filter(|family| family.is_ufunc()).map(table).collect()
+}
+
+fn table(family: &Family, loops: &[TokenStream]) -> TokenStream {
+    let (first, owner) = (family.first(), definition(family.name()));
+    let (name, docs, outputs) = (name_of(&first.name), docs(family), output_count(first));
+    let inputs = first
+        .arguments
+        .iter()
+        .filter(|argument| !argument.is_param)
+        .map(|input| name_of(&input.name));
+    let params = first.arguments.iter().filter(|argument| argument.is_param).map(|param| {
+        let (name, is_table) =
+            (name_of(&param.name), matches!(param.ty.kind, crate::ast::TypeKind::Table(_)));
+        quote!(__rt::table::Param { name: #name, is_table: #is_table })
+    });
+    let rules = family.rules.iter().map(|rule| {
+        let (inputs, target) =
+            (rule.inputs.iter().map(dtypes), option(rule.target.map(|target| quote!(#target))));
+        quote!(__rt::table::Rule { inputs: &[#(#inputs),*], target: #target })
+    });
+    let reorderable = family.reduce_options().any(|reduce| reduce.reorderable);
+    let widen = family.reduce_options().any(|reduce| reduce.widen);
+    quote! {
+        static DEFINITION: __rt::table::Definition = __rt::table::Definition {
+            name: #name,
+            docs: #docs,
+            inputs: &[#(#inputs),*],
+            outputs: #outputs,
+            params: &[#(#params),*],
+            loops: &[#(#loops),*],
+            rules: &[#(#rules),*],
+            reorderable: #reorderable,
+            widen: #widen,
+        };
+        static UFUNC: __rt::Ufunc = __rt::Ufunc::new(&DEFINITION);
+        #[doc(hidden)]
+        impl #owner {
+            pub const UFUNC: &'static __rt::Ufunc = &UFUNC;
+        }
+    }
+}
+
+/// The overloads' doc comments, a paragraph each, without the space after `///`.
+fn docs(family: &Family) -> String {
+    let line = |attribute: &syn::Attribute| match &attribute.meta.require_name_value().ok()?.value {
+        syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(text), .. }) => {
+            let text = text.value();
+            Some(text.strip_prefix(' ').unwrap_or(&text).to_owned())
+        }
+        _ => None,
+    };
+    let paragraphs = family
+        .overloads
+        .iter()
+        .map(|overload| overload.docs.iter().filter_map(line).collect::<Vec<_>>().join("\n"));
+    paragraphs.filter(|paragraph| !paragraph.is_empty()).collect::<Vec<_>>().join("\n\n")
+}
+
+fn option(value: Option<TokenStream>) -> TokenStream {
+    value.map_or(quote!(__rt::Option::None), |value| quote!(__rt::Option::Some(#value)))
+}
+
+fn dtype(ty: &Type) -> TokenStream {
+    let name = match ty {
+        Type::Table(element) => return dtype(element),
+        Type::Complex(_) => format!("C{}", ty.part().map_or(0, |part| 2 * part.bits())),
+        Type::Scalar(Scalar::Bool) => "Bool".to_owned(),
+        other => other.to_string().to_uppercase(),
+    };
+    let name = format_ident!("{name}");
+    quote!(__rt::DType::#name)
+}
+
+fn dtypes<'t>(types: impl IntoIterator<Item = &'t Type>) -> TokenStream {
+    let all = types.into_iter().map(dtype);
+    quote!(&[#(#all),*])
+}
+
+fn number(parts: &Option<Vec<Constant>>) -> TokenStream {
+    let float = |part: &Constant| constant(Constant::from_float(Scalar::F64, part.float()));
+    option(parts.as_deref().map(|parts| match parts {
+        [only] if only.ty == Scalar::Bool => {
+            let value = constant(*only);
+            quote!(__rt::table::Constant::Bool(#value))
+        }
+        [only] if only.ty.is_integer() => {
+            let value = constant(*only);
+            quote!(__rt::table::Constant::Int(#value as i128))
+        }
+        _ => {
+            let variant = format_ident!("{}", if parts.len() == 1 { "Float" } else { "Complex" });
+            let parts = parts.iter().map(float);
+            quote!(__rt::table::Constant::#variant(#(#parts),*))
+        }
+    }))
+}
+
+/// The kernels of one ufunc. Loops that share their code share a kernel.
+struct Kernels<'a> {
+    family: &'a Family<'a>,
+    paths: &'a Paths<'a>,
+    entries: Vec<Callee>,
+    items: TokenStream,
+}
+
+impl Kernels<'_> {
+    fn loop_of(&mut self, member: &Member) -> Option<TokenStream> {
+        let Compiled { entry, defaults, identity, .. } = member.compiled.as_ref()?;
+        let known = self.entries.iter().position(|known| known == entry);
+        let code = format_ident!("CODE{}", known.unwrap_or(self.entries.len()));
+        if known.is_none() {
+            let kernel = self.kernel(member, entry, &code);
+            self.items.extend(kernel);
+            self.entries.push(entry.clone());
+        }
+        let (inputs, outputs) =
+            (dtypes(self.family.types(member, false)), dtypes(member.result.fields()));
+        let params = self.family.types(member, true).into_iter().map(dtype);
+        let (defaults, identity) = (defaults.iter().map(number), number(identity));
+        Some(quote! {
+            __rt::table::Loop {
+                inputs: #inputs,
+                outputs: #outputs,
+                params: &[#((#params, #defaults)),*],
+                identity: #identity,
+                code: &#code,
+            }
+        })
+    }
+
+    fn kernel(&self, member: &Member, entry: &Callee, code: &Ident) -> TokenStream {
+        let [inputs, params] = [false, true].map(|is_param| self.family.types(member, is_param));
+        let outputs: Vec<&Type> = member.result.fields().iter().collect();
+        let [input, param, output] = [("i", &inputs), ("p", &params), ("o", &outputs)]
+            .map(|(prefix, types)| Row::new(prefix, types));
+        let [scalar, vector, profile, wgsl] =
+            ["scalar", "vector", "PROFILE", "WGSL"].map(|item| self.paths.item(item, entry));
+        let can_overwrite = matches!((&inputs[..], &outputs[..]), ([first, _], [only]) if first.held() == only.held());
+
+        let (name, deferred) =
+            (format_ident!("Kernel{}", self.entries.len()), scaffold("deferred", 0));
+        let Row { ty: input_type, nested: input_pattern, .. } = &input;
+        let Row { ty: param_type, nested: param_pattern, .. } = &param;
+        let Row { ty: output_type, nested: output_value, scalars: results } = &output;
+        let constructor =
+            if can_overwrite { quote!(binary_code::<#name, _, _>) } else { quote!(code::<#name>) };
+        let arguments = [input.scalars.as_slice(), &param.scalars].concat();
+        quote! {
+            struct #name;
+            impl __rt::Elementwise for #name {
+                type Inputs = #input_type;
+                type Params<'a> = #param_type;
+                type Outputs = #output_type;
+                const PROFILE: __rt::table::Profile = #profile;
+                #[inline(always)]
+                fn scalar(#input_pattern: Self::Inputs, #param_pattern: Self::Params<'_>) -> Self::Outputs {
+                    let (#(#results,)*) = #scalar(#(#arguments),*);
+                    #output_value
+                }
+                #[inline(always)]
+                fn vector(#input_pattern: Self::Inputs, #param_pattern: Self::Params<'_>) -> (Self::Outputs, bool) {
+                    let (#(#results,)* #deferred) = #vector(#(#arguments),*);
+                    (#output_value, #deferred)
+                }
+            }
+            static #code: __rt::table::Code = __rt::#constructor(#wgsl);
+        }
+    }
+}
+
+/// A kernel's inputs, parameters or outputs, as the list `(first, (second, ()))`.
+struct Row {
+    ty: TokenStream,
+    /// The list as a pattern, which is also an expression.
+    nested: TokenStream,
+    /// The names that `nested` binds.
+    scalars: Vec<Ident>,
+}
+
+impl Row {
+    fn new(prefix: &str, types: &[&Type]) -> Row {
+        let mut scalars = Vec::new();
+        let mut cell = |ty: &&Type| {
+            let slots = Slot::all_of(ty);
+            let names: Vec<Ident> =
+                (0..slots.len()).map(|at| scaffold(prefix, scalars.len() + at)).collect();
+            scalars.extend(names.iter().cloned());
+            let (scalar, stored) =
+                (super::rust::scalar_type(slots[0].scalar), stored_type(slots[0].scalar));
+            match ty {
+                Type::Table(element) => {
+                    let parts = Slot::all_of(element).len();
+                    (quote!(__rt::Table<'a, #stored, #parts>), quote!(__rt::Table(#(#names)*)))
+                }
+                Type::Complex(_) => (quote!([#scalar; 2]), quote!([#(#names),*])),
+                _ => (quote!(#scalar), quote!(#(#names)*)),
+            }
+        };
+        let cells: Vec<_> = types.iter().map(&mut cell).collect();
+        let join =
+            |(types, values), (ty, value)| (quote!((#ty, #types)), quote!((#value, #values)));
+        let (ty, nested) = cells.into_iter().rev().fold((quote!(()), quote!(())), join);
+        Row { ty, nested, scalars }
+    }
+}

@@ -1,0 +1,405 @@
+//! IR as a WGSL fragment. The runtime's `Fragment` documents the format and the primitives.
+//!
+//! No name of the user's reaches the text: values are numbered, and the linker names functions.
+
+use std::collections::BTreeMap;
+
+use crate::ir::{Callee, Constant, Function, Op, Operand, Shape, Slot, Statement};
+use crate::types::Scalar;
+
+/// The WGSL types of something that a fragment calls.
+#[derive(Clone, PartialEq)]
+pub struct Prototype {
+    pub arguments: Vec<String>,
+    pub results: Vec<String>,
+}
+
+pub struct Fragment {
+    pub source: String,
+    pub callees: Vec<(Callee, Prototype)>,
+    pub primitives: BTreeMap<String, Prototype>,
+    pub uses_f64: bool,
+    pub uses_int64: bool,
+}
+
+pub fn fragment(code: &Function) -> Fragment {
+    let mut writer = Writer {
+        code,
+        text: String::new(),
+        depth: 1,
+        tables: Vec::new(),
+        callees: Vec::new(),
+        primitives: BTreeMap::new(),
+        loops: Vec::new(),
+        loop_count: 0,
+    };
+    writer.block(&code.body);
+    if !matches!(code.body.last(), Some(Statement::Return(_))) {
+        // Never reached, but naga wants every path to return.
+        writer.statement(&Statement::Return(
+            code.results.iter().copied().map(Operand::zero).collect(),
+        ));
+    }
+    let Writer { text, tables, callees, primitives, .. } = writer;
+    let prototype = Prototype {
+        arguments: code.slots[..code.arguments].iter().map(slot_type).collect(),
+        results: code.results.iter().map(slot_type).collect(),
+    };
+    let tables = tables
+        .iter()
+        .enumerate()
+        .map(|(at, table)| format!("var<private> $0$_table{at} = {table};\n"));
+    let source = format!("{}{}{text}}}\n", tables.collect::<String>(), header("$0$", &prototype));
+    // Literals end in `lf`, `li` or `lu`; no other word of a fragment has a digit before those.
+    let mentions = |names: &[&str], suffixes: &[&str]| {
+        let follows_digit = |(at, _): (usize, &str)| source.as_bytes()[at - 1].is_ascii_digit();
+        names.iter().any(|name| source.contains(name))
+            || suffixes.iter().any(|suffix| source.match_indices(suffix).any(follows_digit))
+    };
+    let (uses_f64, uses_int64) =
+        (mentions(&["f64"], &["lf"]), mentions(&["i64", "u64"], &["li", "lu"]));
+    let uses_int64 = uses_int64 || source.contains("bits_f64");
+    Fragment { source, callees, primitives, uses_f64, uses_int64 }
+}
+
+/// A function's opening line, after the struct of its results if it needs one.
+pub fn header(name: &str, prototype: &Prototype) -> String {
+    let listed = |prefix: &str, types: &[String]| {
+        types
+            .iter()
+            .enumerate()
+            .map(|(at, ty)| format!("{prefix}{at}: {ty}"))
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
+    let arguments = listed("v", &prototype.arguments);
+    match &prototype.results[..] {
+        [] => format!("fn {name}({arguments}) {{\n"),
+        [only] => format!("fn {name}({arguments}) -> {only} {{\n"),
+        several => {
+            format!(
+                "struct {name}_out {{ {} }}\nfn {name}({arguments}) -> {name}_out {{\n",
+                listed("m", several)
+            )
+        }
+    }
+}
+
+/// WGSL has no integers below 32 bits.
+fn register(scalar: Scalar) -> Scalar {
+    match scalar {
+        Scalar::I8 | Scalar::I16 => Scalar::I32,
+        Scalar::U8 | Scalar::U16 => Scalar::U32,
+        other => other,
+    }
+}
+
+fn slot_type(slot: &Slot) -> String {
+    match slot.shape {
+        Shape::One => register(slot.scalar).to_string(),
+        Shape::Array(length) => format!("array<{}, {length}>", register(slot.scalar)),
+        Shape::Table => "u32".to_owned(),
+    }
+}
+
+/// Wraps a register's value into the range of `ty`.
+fn wrapped(ty: Scalar, value: String) -> String {
+    let unused = register(ty).bits() - ty.bits();
+    match unused {
+        0 => value,
+        _ if ty.is_signed() => format!("(({value}) << {unused}u) >> {unused}u"),
+        _ => format!("({value}) & {}u", ty.range().1),
+    }
+}
+
+fn integer(ty: Scalar, value: i128) -> String {
+    let ty = register(ty);
+    match ty {
+        Scalar::Bool => (value != 0).to_string(),
+        // The magnitude of the least value is no literal of its type.
+        _ if value < 0 && value == ty.range().0 => format!("{ty}({} - 1)", value + 1),
+        _ if value < 0 => format!("{ty}({value})"),
+        Scalar::I32 => format!("{value}i"),
+        Scalar::U32 => format!("{value}u"),
+        Scalar::I64 => format!("{value}li"),
+        _ => format!("{value}lu"),
+    }
+}
+
+/// Rust's `as` between integers.
+fn integer_cast(value: &str, from: Scalar, to: Scalar) -> String {
+    let (source, target) = (register(from), register(to));
+    let resized = if from.is_signed() { target.signed() } else { target.unsigned() };
+    let value = if resized == source { value.to_owned() } else { format!("{resized}({value})") };
+    wrapped(to, if resized == target { value } else { format!("bitcast<{target}>({value})") })
+}
+
+fn count_bits(op: Op, value: &str, ty: Scalar) -> String {
+    let function = match op {
+        Op::CountOnes => "countOneBits",
+        Op::LeadingZeros => "countLeadingZeros",
+        _ => "countTrailingZeros",
+    };
+    if ty == Scalar::U32 {
+        return format!("{function}({value})");
+    }
+    // Vulkan counts only in 32 bits.
+    let (low, high) = (format!("u32({value})"), format!("u32({value} >> 32u)"));
+    let (first, second) = if op == Op::LeadingZeros { (high, low) } else { (low, high) };
+    match op {
+        Op::CountOnes => format!("{function}({first}) + {function}({second})"),
+        _ => format!("select({function}({first}), 32u + {function}({second}), {first} == 0u)"),
+    }
+}
+
+struct Writer<'a> {
+    code: &'a Function,
+    text: String,
+    depth: usize,
+    /// Constant arrays that are indexed at run time.
+    tables: Vec<String>,
+    callees: Vec<(Callee, Prototype)>,
+    primitives: BTreeMap<String, Prototype>,
+    /// The numbers of the open loops.
+    loops: Vec<usize>,
+    loop_count: usize,
+}
+
+impl Writer<'_> {
+    fn line(&mut self, line: impl AsRef<str>) {
+        self.text.extend(["    "].repeat(self.depth).into_iter().chain([line.as_ref(), "\n"]));
+    }
+
+    fn block(&mut self, block: &[Statement]) {
+        block.iter().for_each(|statement| self.statement(statement));
+    }
+
+    fn indented(&mut self, opening: impl AsRef<str>, block: &[Statement]) {
+        self.line(opening);
+        self.depth += 1;
+        self.block(block);
+        self.depth -= 1;
+    }
+
+    fn statement(&mut self, statement: &Statement) {
+        let line = match statement {
+            Statement::Let(id, op, operands) => {
+                format!("let v{id} = {};", self.operation(*op, operands, self.code.slots[*id]))
+            }
+            Statement::Variable(id, initial) => format!("var v{id} = {};", self.operand(initial)),
+            Statement::Assign(id, new) => format!("v{id} = {};", self.operand(new)),
+            Statement::Store { array, index, value } => {
+                format!("v{array}[{}] = {};", self.operand(index), self.operand(value))
+            }
+            Statement::Call { results, callee, arguments } => {
+                return self.call(results, callee, arguments);
+            }
+            Statement::If { condition, then, otherwise, .. } => {
+                let condition = self.operand(condition);
+                self.indented(format!("if {condition} {{"), then);
+                if !otherwise.is_empty() {
+                    self.indented("} else {", otherwise);
+                }
+                "}".to_owned()
+            }
+            Statement::Loop(body) => {
+                let number = self.loop_count;
+                self.loop_count += 1;
+                self.line(format!("var ended{number} = false;"));
+                self.loops.push(number);
+                self.indented("loop {", body);
+                self.loops.pop();
+                self.line("}");
+                let prototype = Prototype { arguments: vec!["bool".into()], results: Vec::new() };
+                self.primitives.insert("loop_ended".into(), prototype);
+                format!("loop_ended(ended{number});")
+            }
+            Statement::Break => format!("ended{} = true; break;", self.loops.last().unwrap_or(&0)),
+            Statement::Continue => "continue;".to_owned(),
+            Statement::Return(results) => match results.len() {
+                0 | 1 => format!("return {};", self.operands(results).join(", ")),
+                _ => format!("return $0$_out({});", self.operands(results).join(", ")),
+            },
+        };
+        self.line(line);
+    }
+
+    fn call(&mut self, results: &[usize], callee: &Callee, arguments: &[Operand]) {
+        let slots = &self.code.slots;
+        let known = self.callees.iter().position(|(known, _)| known == callee);
+        let number = 1 + known.unwrap_or_else(|| {
+            let arguments =
+                arguments.iter().map(|argument| slot_type(&argument.slot(slots))).collect();
+            let results = results.iter().map(|&id| slot_type(&slots[id])).collect();
+            self.callees.push((callee.clone(), Prototype { arguments, results }));
+            self.callees.len() - 1
+        });
+        let (call, first) =
+            (format!("${number}$({})", self.operands(arguments).join(", ")), results[0]);
+        if results.len() == 1 {
+            return self.line(format!("let v{first} = {call};"));
+        }
+        self.line(format!("let r{first} = {call};"));
+        for (member, id) in results.iter().enumerate() {
+            self.line(format!("let v{id} = r{first}.m{member};"));
+        }
+    }
+
+    fn primitive(
+        &mut self,
+        name: String,
+        arguments: &[Scalar],
+        result: Scalar,
+        values: &[String],
+    ) -> String {
+        let call = format!("{name}({})", values.join(", "));
+        let arguments = arguments.iter().map(|&ty| register(ty).to_string()).collect();
+        self.primitives
+            .insert(name, Prototype { arguments, results: vec![register(result).to_string()] });
+        call
+    }
+
+    fn operands(&mut self, operands: &[Operand]) -> Vec<String> {
+        operands.iter().map(|operand| self.operand(operand)).collect()
+    }
+
+    fn operand(&mut self, operand: &Operand) -> String {
+        match operand {
+            Operand::Value(id) => format!("v{id}"),
+            Operand::Constant(constant) => self.constant(*constant),
+            Operand::Array(all) => {
+                let elements: Vec<String> =
+                    all.iter().map(|&element| self.constant(element)).collect();
+                format!("{}({})", slot_type(&operand.slot(&[])), elements.join(", "))
+            }
+        }
+    }
+
+    fn constant(&mut self, constant: Constant) -> String {
+        let (ty, value) = (constant.ty, constant.float());
+        match ty {
+            Scalar::F32 if (value as f32).is_normal() && value.abs() != 1.0 => {
+                format!("{:e}f", value as f32)
+            }
+            Scalar::F64 if value.is_normal() && value.abs() != 1.0 => format!("{value:e}lf"),
+            Scalar::F32 | Scalar::F64 => {
+                let bits = integer(ty.unsigned(), constant.bits.into());
+                self.primitive(format!("opaque_{ty}"), &[ty.unsigned()], ty, &[bits])
+            }
+            _ => integer(ty, constant.int()),
+        }
+    }
+
+    /// Reads a constant array. Floats are stored as bits, which WGSL can spell for any value.
+    fn lookup(&mut self, all: &[Constant], index: &Operand) -> String {
+        let ty = all[0].ty;
+        let stored = if ty.is_float() { ty.unsigned() } else { ty };
+        let elements: Vec<String> = all
+            .iter()
+            .map(|element| integer(stored, Constant { ty: stored, ..*element }.int()))
+            .collect();
+        let table = format!("array({})", elements.join(", "));
+        let number = self.tables.iter().position(|known| *known == table).unwrap_or_else(|| {
+            self.tables.push(table);
+            self.tables.len() - 1
+        });
+        let element = format!("$0$_table{number}[{}]", self.operand(index));
+        if ty.is_float() {
+            self.primitive(format!("from_bits_{ty}"), &[stored], ty, &[element])
+        } else {
+            element
+        }
+    }
+
+    fn operation(&mut self, op: Op, operands: &[Operand], result: Slot) -> String {
+        if let (Op::Index, [Operand::Array(all), index]) = (op, operands) {
+            return self.lookup(all, index);
+        }
+        let Slot { scalar: ty, shape } = operands[0].slot(&self.code.slots);
+        let (values, to) = (self.operands(operands), result.scalar);
+        let a = &values[0];
+        match op {
+            Op::Copy => a.clone(),
+            Op::Select => format!("select({}, {}, {a})", values[2], values[1]),
+            Op::Array => format!("{}({})", slot_type(&result), values.join(", ")),
+            Op::Len => self.primitive("table_len".into(), &[Scalar::U32], to, &values),
+            Op::Index if shape == Shape::Table => {
+                let stored = if ty == Scalar::Bool { Scalar::U32 } else { register(ty) };
+                let element =
+                    self.primitive(format!("table_{stored}"), &[Scalar::U32; 2], stored, &values);
+                if ty == Scalar::Bool { format!("{element} != 0u") } else { element }
+            }
+            Op::Index => format!("{a}[{}]", values[1]),
+            Op::FromBits => self.primitive(format!("from_bits_{to}"), &[ty], to, &values),
+            Op::Convert(_) if ty.is_integer() && to.is_integer() => integer_cast(a, ty, to),
+            Op::Convert(_) => {
+                let converted = self.primitive(
+                    format!("{}_from_{}", register(to), register(ty)),
+                    &[ty],
+                    to,
+                    &values,
+                );
+                let [min, max] = <[i128; 2]>::from(to.range()).map(|bound| integer(to, bound));
+                if register(to) == to {
+                    converted
+                } else {
+                    format!("clamp({converted}, {min}, {max})")
+                }
+            }
+            _ if ty.is_float() => self.float_operation(op, ty, to, &values),
+            _ => self.integer_operation(op, ty, operands, &values),
+        }
+    }
+
+    fn float_operation(&mut self, op: Op, ty: Scalar, result: Scalar, values: &[String]) -> String {
+        if op == Op::IsNan {
+            let bits = self.primitive(format!("bits_{ty}"), &[ty], ty.unsigned(), values);
+            let infinity = Constant::from_float(ty, f64::INFINITY).bits.into();
+            let [magnitude, infinity] =
+                [ty.signed().range().1, infinity].map(|mask| integer(ty.unsigned(), mask));
+            return format!("({bits} & {magnitude}) > {infinity}");
+        }
+        let name =
+            if op == Op::ToBits { "bits".to_owned() } else { format!("{op:?}").to_lowercase() };
+        let may_flush = self.code.flush_safe
+            && ty == Scalar::F32
+            && !matches!(op, Op::Neg | Op::Abs | Op::ToBits);
+        let name = format!("{name}{}_{ty}", if may_flush { "_ftz" } else { "" });
+        self.primitive(name, &vec![ty; values.len()], result, values)
+    }
+
+    fn integer_operation(
+        &mut self,
+        op: Op,
+        ty: Scalar,
+        operands: &[Operand],
+        values: &[String],
+    ) -> String {
+        let a = &values[0];
+        let infix = |symbol: &str| format!("{a} {symbol} {}", values[1]);
+        let has_plain_divisor =
+            ty.is_unsigned() && operands.last().and_then(Operand::constant).is_some();
+        match op {
+            Op::Add => wrapped(ty, infix("+")),
+            Op::Sub => wrapped(ty, infix("-")),
+            Op::Mul => wrapped(ty, infix("*")),
+            Op::Div if has_plain_divisor => infix("/"),
+            Op::Rem if has_plain_divisor => infix("%"),
+            Op::Div => {
+                wrapped(ty, self.primitive(format!("div_{}", register(ty)), &[ty; 2], ty, values))
+            }
+            Op::Rem => self.primitive(format!("rem_{}", register(ty)), &[ty; 2], ty, values),
+            Op::Not if ty == Scalar::Bool => format!("!{a}"),
+            Op::Not => wrapped(ty, format!("~{a}")),
+            Op::And => infix("&"),
+            Op::Or => infix("|"),
+            Op::Xor => infix(if ty == Scalar::Bool { "!=" } else { "^" }),
+            Op::Shl => wrapped(ty, infix("<<")),
+            Op::Shr => infix(">>"),
+            Op::Eq => infix("=="),
+            Op::Lt => infix("<"),
+            Op::Le => infix("<="),
+            _ => count_bits(op, a, ty),
+        }
+    }
+}

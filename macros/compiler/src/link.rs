@@ -1,0 +1,77 @@
+//! How an invocation learns the signatures of what it imports.
+//!
+//! A procedural macro sees only its own tokens. So each exported function's module holds a
+//! `macro_rules!` callback, which calls the compiler again with that function's signatures put in
+//! front of the items. An invocation with `n` imports is thus expanded `n + 1` times, and no state
+//! is kept between them.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote};
+use syn::parse::{Parse, ParseStream};
+
+use crate::signature::{self, Signature};
+
+/// `[path::to::runtime] "signatures"… items…`, with the latest signatures first.
+pub struct Request {
+    pub runtime: TokenStream,
+    /// In the order of the imports.
+    pub imported: Vec<Vec<Signature>>,
+    encoded: Vec<syn::LitStr>,
+    pub items: TokenStream,
+}
+
+impl Parse for Request {
+    fn parse(input: ParseStream) -> syn::Result<Request> {
+        let runtime;
+        syn::bracketed!(runtime in input);
+        let mut encoded: Vec<syn::LitStr> = Vec::new();
+        while input.peek(syn::LitStr) {
+            encoded.push(input.parse()?);
+        }
+        let imported = encoded.iter().rev().map(|text| signature::decode(&text.value())).collect();
+        Ok(Request { runtime: runtime.parse()?, imported, encoded, items: input.parse()? })
+    }
+}
+
+impl Request {
+    /// Hands this request to the callback of the function at `path`.
+    pub fn fetch_signatures(&self, path: &syn::Path) -> TokenStream {
+        let Request { runtime, encoded, items, .. } = self;
+        let span = path.segments.last().map_or_else(Span::call_site, |last| last.ident.span());
+        let callback = Ident::new(CALLBACK, span);
+        quote! { #path::#callback! { [#runtime] #(#encoded)* #items } }
+    }
+}
+
+/// rustc shows this name when an import is something else: "could not find `…` in `module`".
+const CALLBACK: &str = "__a_ufunc_or_helper";
+
+/// The callback, for the module of the function `name`.
+pub fn callback(name: &Ident, is_public: bool, signatures: &[Signature]) -> TokenStream {
+    let (encoded, callback) = (signature::encode(signatures), format_ident!("{CALLBACK}"));
+    // Exported macros share the crate's root. A span's debug form tells apart both positions and
+    // the expansions of a user's own macro.
+    let mut hasher = DefaultHasher::new();
+    format!("{name} {:?} {:?}", name.span(), Span::call_site()).hash(&mut hasher);
+    let (unique, export, visibility) = match is_public {
+        true => (
+            format_ident!("__ufunc_{:016x}", hasher.finish()),
+            quote!(#[macro_export]),
+            quote!(pub),
+        ),
+        false => (format_ident!("__ufunc_signatures"), quote!(), quote!(pub(crate))),
+    };
+    quote! {
+        #[doc(hidden)]
+        #export
+        macro_rules! #unique {
+            ([$($runtime:tt)*] $($rest:tt)*) => {
+                $($runtime)*::__private::expand! { [$($runtime)*] #encoded $($rest)* }
+            };
+        }
+        #[doc(hidden)]
+        #visibility use #unique as #callback;
+    }
+}

@@ -1,0 +1,137 @@
+//! Turns a checked body into IR.
+//!
+//! Each step gives the flattened value of an expression, or `None` if control never gets past it.
+
+mod branch;
+mod cast;
+mod expr;
+mod method;
+mod operator;
+mod pattern;
+mod place;
+mod repeat;
+
+use std::fmt::Display;
+
+use crate::ast::{self, Body, Expr};
+use crate::check::Typed;
+use crate::ir::{self, Builder, Callee, Operand, Owner, Slot, Statement, ValueId};
+use crate::limits;
+use crate::report::{Report, Site};
+use crate::types::{Bindings, Type, symbol};
+use place::Place;
+
+/// A value, flattened as [`Slot::all_of`] its type.
+type Value = Vec<Operand>;
+
+pub fn function(
+    report: &mut Report,
+    function: &ast::Function,
+    typed: &Typed,
+    bindings: &Bindings,
+    arguments: &[Type],
+    result: &Type,
+) -> Option<ir::Function> {
+    let mut lowerer = Lowerer::new(report, &function.body, typed, bindings);
+    let mut declare = |ty| -> Value {
+        Slot::all_of(ty)
+            .into_iter()
+            .map(|slot| Operand::Value(lowerer.builder.declare(slot)))
+            .collect()
+    };
+    let values: Vec<Value> = arguments.iter().map(&mut declare).collect();
+    let count = lowerer.builder.slots.len();
+    for ((argument, ty), value) in function.arguments.iter().zip(arguments).zip(values) {
+        lowerer.bind(&argument.pattern, ty, value);
+    }
+    if let Some(value) = lowerer.expr(&function.body.value) {
+        lowerer.builder.block.push(Statement::Return(value));
+    }
+    if ir::depth(&lowerer.builder.block) > limits::BLOCK_NESTING {
+        let limit = limits::BLOCK_NESTING;
+        let message = format!("branches and loops nest over {limit} deep; use `match` or a helper");
+        lowerer.error::<()>(Site::from(&function.name), message);
+    }
+    let Lowerer { builder: Builder { slots, block: body }, failed, .. } = lowerer;
+    let (results, flush_safe) = (Slot::all_of(result), function.flush_safe);
+    (!failed).then_some(ir::Function { slots, arguments: count, results, body, flush_safe })
+}
+
+pub fn constant(
+    report: &mut Report,
+    body: &Body,
+    typed: &Typed,
+    bindings: &Bindings,
+) -> Option<Value> {
+    let mut lowerer = Lowerer::new(report, body, typed, bindings);
+    let value = lowerer.expr(&body.value);
+    let known = value.filter(|value| !value.iter().any(|part| matches!(part, Operand::Value(_))));
+    if known.is_none() && !lowerer.failed {
+        return lowerer.error(body.value.site, NOT_CONSTANT);
+    }
+    known.filter(|_| !lowerer.failed)
+}
+
+const NOT_CONSTANT: &str = "this is not known at compile time; use literals, constants, operators \
+                            and `as` here, or compute it with `let`";
+
+struct Lowerer<'a> {
+    report: &'a mut Report,
+    typed: &'a Typed,
+    bindings: &'a Bindings,
+    builder: Builder,
+    locals: Vec<Place>,
+    /// For each open loop, the variables that take the value of a `break`.
+    loops: Vec<Vec<ValueId>>,
+    /// How many copies of the current code unrolling makes.
+    copies: u64,
+    failed: bool,
+}
+
+impl<'a> Lowerer<'a> {
+    fn new(report: &'a mut Report, body: &Body, typed: &'a Typed, bindings: &'a Bindings) -> Self {
+        Lowerer {
+            report,
+            typed,
+            bindings,
+            builder: Builder::default(),
+            locals: vec![Place::default(); body.local_count],
+            loops: Vec::new(),
+            copies: 1,
+            failed: false,
+        }
+    }
+
+    fn type_of(&self, expr: &Expr) -> &'a Type {
+        &self.typed.types[expr.id]
+    }
+
+    fn error<T>(&mut self, site: Site, message: impl Display) -> Option<T> {
+        self.report.error(site, self.bindings.explain(message));
+        self.failed = true;
+        None
+    }
+
+    /// Lowers into a block of its own.
+    fn nested<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> (Vec<Statement>, T) {
+        let outer = std::mem::take(&mut self.builder.block);
+        let result = lower(self);
+        (std::mem::replace(&mut self.builder.block, outer), result)
+    }
+
+    /// Calls a helper of the maths library.
+    fn library(
+        &mut self,
+        module: &'static str,
+        name: &str,
+        types: &[Type],
+        result: &Type,
+        arguments: Value,
+    ) -> Value {
+        let callee = Callee {
+            owner: Owner::Library(module, name.to_owned()),
+            symbol: symbol(types, result),
+        };
+        self.builder.call(callee, arguments, &Slot::all_of(result))
+    }
+}

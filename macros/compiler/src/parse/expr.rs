@@ -1,0 +1,273 @@
+//! Expressions other than control flow.
+
+use proc_macro2::{Ident, Span};
+use syn::BinOp;
+
+use super::{Meaning, Parser, name_of};
+use crate::ast::{Expr, ExprKind, Field, Number, Operator};
+use crate::limits;
+use crate::report::Site;
+use crate::types::Scalar;
+
+/// An expression without its parentheses.
+pub(super) fn bare(expr: &syn::Expr) -> &syn::Expr {
+    match expr {
+        syn::Expr::Paren(inner) => bare(&inner.expr),
+        syn::Expr::Group(inner) => bare(&inner.expr),
+        other => other,
+    }
+}
+
+impl Parser<'_> {
+    pub(super) fn expr(&mut self, expr: &syn::Expr) -> Expr {
+        if self.depth == limits::NESTING {
+            let limit = limits::NESTING;
+            return self
+                .invalid(expr, format!("this nests over {limit} deep; split it with `let`"));
+        }
+        self.depth += 1;
+        let parsed = self.shallow_expr(expr);
+        self.depth -= 1;
+        parsed
+    }
+
+    pub(super) fn boxed(&mut self, expr: &syn::Expr) -> Box<Expr> {
+        Box::new(self.expr(expr))
+    }
+
+    pub(super) fn exprs<'e>(&mut self, all: impl IntoIterator<Item = &'e syn::Expr>) -> Vec<Expr> {
+        all.into_iter().map(|expr| self.expr(expr)).collect()
+    }
+
+    fn shallow_expr(&mut self, expr: &syn::Expr) -> Expr {
+        let (site, kind): (Site, _) = match expr {
+            syn::Expr::Group(group) => return self.expr(&group.expr),
+            syn::Expr::Paren(paren) => {
+                return Expr {
+                    site: paren.paren_token.span.join().into(),
+                    ..self.expr(&paren.expr)
+                };
+            }
+            syn::Expr::Lit(literal) => return self.literal(&literal.lit, None),
+            syn::Expr::Path(path) => return self.path(path),
+            syn::Expr::Call(call) => return self.call(call),
+            syn::Expr::Unary(unary) => return self.unary(unary),
+            syn::Expr::Binary(binary) => return self.binary(binary),
+            syn::Expr::Assign(assign) => return self.assignment(None, &assign.left, &assign.right),
+            syn::Expr::Field(field) => return self.field(field),
+            syn::Expr::Struct(parts) => return self.complex_literal(parts),
+            syn::Expr::Tuple(tuple) => {
+                (tuple.paren_token.span.join().into(), ExprKind::Tuple(self.exprs(&tuple.elems)))
+            }
+            syn::Expr::Array(array) if array.elems.is_empty() => {
+                return self.invalid(array, "an array needs at least one element");
+            }
+            syn::Expr::Array(array) => {
+                (array.bracket_token.span.join().into(), ExprKind::Array(self.exprs(&array.elems)))
+            }
+            syn::Expr::Repeat(repeat) => {
+                let kind = ExprKind::Repeat(self.boxed(&repeat.expr), self.length(&repeat.len));
+                (repeat.bracket_token.span.join().into(), kind)
+            }
+            syn::Expr::Index(index) => {
+                let base = self.boxed(&index.expr);
+                let site = base.site.to(index.bracket_token.span.close());
+                (site, ExprKind::Index(base, self.boxed(&index.index)))
+            }
+            syn::Expr::Cast(cast) => {
+                let (value, ty) = (self.boxed(&cast.expr), self.type_expr(&cast.ty));
+                (value.site.to(ty.site), ExprKind::Cast(value, ty))
+            }
+            syn::Expr::MethodCall(call) => {
+                if let Some(turbofish) = &call.turbofish {
+                    self.refuse(turbofish, "no method takes type arguments; remove them");
+                }
+                let arguments = self.exprs([&*call.receiver].into_iter().chain(&call.args));
+                let site = arguments[0].site.to(call.paren_token.span.close());
+                (site, ExprKind::Method(call.method.clone(), arguments))
+            }
+            other => {
+                return self.control(other).unwrap_or_else(|| self.invalid(other, advice(other)));
+            }
+        };
+        self.node(site, kind)
+    }
+
+    /// A literal, after the minus sign at `minus` if there is one.
+    pub(super) fn literal(&mut self, literal: &syn::Lit, minus: Option<Span>) -> Expr {
+        let byte;
+        let (digits, suffix, is_float) = match literal {
+            syn::Lit::Bool(value) => return self.node(value.span, ExprKind::Bool(value.value)),
+            syn::Lit::Int(number) => (number.base10_digits(), number.suffix(), false),
+            syn::Lit::Float(number) => (number.base10_digits(), number.suffix(), true),
+            syn::Lit::Byte(value) => {
+                byte = value.value().to_string();
+                (byte.as_str(), "u8", false)
+            }
+            _ => return self.invalid(literal, "kernels have no text; use a number or a `bool`"),
+        };
+        let fits = |ty: &Scalar| ty.is_float() || (ty.is_integer() && !is_float);
+        let scalar = Scalar::named(suffix).filter(fits);
+        if scalar.is_none() && !suffix.is_empty() {
+            return self.invalid(literal, format!("`{suffix}` cannot end this number; remove it"));
+        }
+        let digits = match (minus, digits.strip_prefix('-')) {
+            (None, _) => digits.to_owned(),
+            (Some(_), Some(positive)) => positive.to_owned(),
+            (Some(_), None) => format!("-{digits}"),
+        };
+        let site = Site::from(minus.unwrap_or(literal.span())).to(literal.span());
+        self.node(site, ExprKind::Number(Number { digits, is_float, suffix: scalar }))
+    }
+
+    fn unary(&mut self, unary: &syn::ExprUnary) -> Expr {
+        let build = match (&unary.op, bare(&unary.expr)) {
+            (syn::UnOp::Neg(minus), syn::Expr::Lit(syn::ExprLit { lit, .. }))
+                if matches!(lit, syn::Lit::Int(_) | syn::Lit::Float(_)) =>
+            {
+                return self.literal(lit, Some(minus.span));
+            }
+            (syn::UnOp::Neg(_), _) => ExprKind::Neg,
+            (syn::UnOp::Not(_), _) => ExprKind::Not,
+            // Iterating yields values, so the `*` of `*c` has nothing to do.
+            _ => return self.expr(&unary.expr),
+        };
+        let operand = self.boxed(&unary.expr);
+        self.node(Site::of(&unary.op).to(operand.site), build(operand))
+    }
+
+    fn binary(&mut self, binary: &syn::ExprBinary) -> Expr {
+        let operator = operator(&binary.op);
+        if let Some((operator, true)) = operator {
+            return self.assignment(Some(operator), &binary.left, &binary.right);
+        }
+        let (left, right) = (self.boxed(&binary.left), self.boxed(&binary.right));
+        let site = left.site.to(right.site);
+        let kind = match operator {
+            Some((operator, _)) => ExprKind::Binary(operator, left, right),
+            None if matches!(binary.op, BinOp::And(_)) => ExprKind::And(left, right),
+            None => ExprKind::Or(left, right),
+        };
+        self.node(site, kind)
+    }
+
+    fn assignment(
+        &mut self,
+        operator: Option<Operator>,
+        place: &syn::Expr,
+        value: &syn::Expr,
+    ) -> Expr {
+        let place = match self.place_fault(place, operator.is_none()) {
+            Some((site, message)) => {
+                self.report.error(site, message);
+                Box::new(self.node(site, ExprKind::Invalid))
+            }
+            None => self.boxed(place),
+        };
+        let value = self.boxed(value);
+        self.node(place.site.to(value.site), ExprKind::Assign(operator, place, value))
+    }
+
+    /// Why `place` cannot be assigned to.
+    fn place_fault(&self, place: &syn::Expr, may_destructure: bool) -> Option<(Site, String)> {
+        let message = match bare(place) {
+            syn::Expr::Field(field) => return self.place_fault(&field.base, false),
+            syn::Expr::Index(index) => return self.place_fault(&index.expr, false),
+            syn::Expr::Tuple(tuple) if may_destructure => {
+                return tuple.elems.iter().find_map(|field| self.place_fault(field, true));
+            }
+            syn::Expr::Path(path) if let Some(name) = path.path.get_ident().map(name_of) => {
+                match self.lookup(&name) {
+                    Some((Meaning::Local { is_mutable: true, .. }, _)) => return None,
+                    Some((Meaning::Local { .. }, _)) => {
+                        format!("`{name}` is not mutable; declare it as `mut {name}`")
+                    }
+                    _ => format!("`{name}` is not a variable; declare it with `let mut`"),
+                }
+            }
+            _ => "assign to a `mut` variable, or to a field or element of one".into(),
+        };
+        Some((Site::of(place), message))
+    }
+
+    fn field(&mut self, access: &syn::ExprField) -> Expr {
+        let base = self.boxed(&access.base);
+        let field = match &access.member {
+            syn::Member::Unnamed(position) => Field::Position(position.index as usize),
+            syn::Member::Named(name) if name == "re" => Field::Re,
+            syn::Member::Named(name) if name == "im" => Field::Im,
+            other => {
+                let message = "the only fields are `re`, `im` and a tuple's `0`, `1`…; a method \
+                               needs `()`";
+                return self.invalid(other, message);
+            }
+        };
+        self.node(base.site.to(Site::of(&access.member)), ExprKind::Field(base, field))
+    }
+
+    fn complex_literal(&mut self, literal: &syn::ExprStruct) -> Expr {
+        let part = |name: &str| {
+            let named = |member: &syn::Member| matches!(member, syn::Member::Named(m) if m == name);
+            literal.fields.iter().find(|field| named(&field.member)).map(|field| &field.expr)
+        };
+        let is_complex = super::pattern::is_complex(&literal.path) && literal.fields.len() == 2;
+        match (literal.path.segments.last(), part("re"), part("im")) {
+            (Some(owner), Some(re), Some(im)) if is_complex => {
+                let new = Ident::new("new", owner.ident.span());
+                let kind = ExprKind::Construct(self.named_type(owner), new, self.exprs([re, im]));
+                self.node(Site::of(literal), kind)
+            }
+            _ => self.invalid(literal, "the only struct is `Complex { re, im }`; use a tuple"),
+        }
+    }
+}
+
+/// The operator, and whether it also assigns. `&&` and `||` are control flow, so they have none.
+fn operator(op: &BinOp) -> Option<(Operator, bool)> {
+    Some(match op {
+        BinOp::Add(_) => (Operator::Add, false),
+        BinOp::Sub(_) => (Operator::Sub, false),
+        BinOp::Mul(_) => (Operator::Mul, false),
+        BinOp::Div(_) => (Operator::Div, false),
+        BinOp::Rem(_) => (Operator::Rem, false),
+        BinOp::BitAnd(_) => (Operator::BitAnd, false),
+        BinOp::BitOr(_) => (Operator::BitOr, false),
+        BinOp::BitXor(_) => (Operator::BitXor, false),
+        BinOp::Shl(_) => (Operator::Shl, false),
+        BinOp::Shr(_) => (Operator::Shr, false),
+        BinOp::Eq(_) => (Operator::Eq, false),
+        BinOp::Ne(_) => (Operator::Ne, false),
+        BinOp::Lt(_) => (Operator::Lt, false),
+        BinOp::Le(_) => (Operator::Le, false),
+        BinOp::Gt(_) => (Operator::Gt, false),
+        BinOp::Ge(_) => (Operator::Ge, false),
+        BinOp::AddAssign(_) => (Operator::Add, true),
+        BinOp::SubAssign(_) => (Operator::Sub, true),
+        BinOp::MulAssign(_) => (Operator::Mul, true),
+        BinOp::DivAssign(_) => (Operator::Div, true),
+        BinOp::RemAssign(_) => (Operator::Rem, true),
+        BinOp::BitAndAssign(_) => (Operator::BitAnd, true),
+        BinOp::BitOrAssign(_) => (Operator::BitOr, true),
+        BinOp::BitXorAssign(_) => (Operator::BitXor, true),
+        BinOp::ShlAssign(_) => (Operator::Shl, true),
+        BinOp::ShrAssign(_) => (Operator::Shr, true),
+        _ => return None,
+    })
+}
+
+pub(super) const NO_MACROS: &str =
+    "a kernel cannot print, panic or expand macros; remove this, or return a value such as NaN";
+
+/// What to write instead of an unsupported expression.
+fn advice(expr: &syn::Expr) -> &'static str {
+    match expr {
+        syn::Expr::Closure(_) => "closures are not supported; write a helper `fn` in this `ufunc!`",
+        syn::Expr::Macro(_) => NO_MACROS,
+        syn::Expr::Reference(_) | syn::Expr::RawAddr(_) => "values are copied; remove the `&`",
+        syn::Expr::Range(_) => "a range can only drive `for` or be a pattern; compare instead",
+        syn::Expr::Let(_) => "`if let` and `while let` are not supported; use `match`",
+        syn::Expr::Try(_) => "a kernel cannot fail; return a value such as NaN instead of `?`",
+        syn::Expr::Unsafe(_) => "nothing in a kernel is unsafe; remove the `unsafe` block",
+        _ => "kernels do not support this expression; use arithmetic, calls and control flow",
+    }
+}

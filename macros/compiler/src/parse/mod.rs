@@ -1,0 +1,180 @@
+//! Turns tokens into an [`Invocation`], refusing syntax outside the language.
+
+mod attributes;
+mod control;
+mod expr;
+mod function;
+mod imports;
+mod path;
+mod pattern;
+mod types;
+
+use std::collections::HashMap;
+use std::fmt::Display;
+
+use proc_macro2::Ident;
+use quote::ToTokens;
+use syn::ext::IdentExt;
+
+use crate::ast::{Body, ConstId, ConstItem, Expr, ExprKind, Invocation, LocalId, TypeExpr};
+use crate::report::{Report, Site};
+
+pub use types::concrete_type;
+
+/// Parses the items of one invocation.
+pub fn invocation(file: &syn::File, report: &mut Report) -> Invocation {
+    let mut parser = Parser::new(report);
+    for item in &file.items {
+        match item {
+            syn::Item::Use(item) => parser.import(item),
+            syn::Item::Fn(item) => parser.callable.push(name_of(&item.sig.ident)),
+            syn::Item::Const(_) => {}
+            other => parser.refuse(
+                other,
+                "`ufunc!` holds only `fn`, `const` and `use` items; move this outside it",
+            ),
+        }
+    }
+    parser.const_items(file.items.iter());
+    for item in &file.items {
+        if let syn::Item::Fn(item) = item {
+            let function = parser.function(item);
+            parser.invocation.functions.push(function);
+        }
+    }
+    parser.invocation
+}
+
+/// An identifier without its `r#`.
+pub fn name_of(ident: &Ident) -> String {
+    ident.unraw().to_string()
+}
+
+#[derive(Clone, Copy)]
+enum Meaning {
+    Local { id: LocalId, is_mutable: bool },
+    Const(ConstId),
+}
+
+/// The state of the function or constant being parsed.
+#[derive(Default)]
+struct Frame {
+    /// Locals below this depth of the scope belong to an enclosing function.
+    scope_base: usize,
+    expr_count: usize,
+    local_count: usize,
+    is_constant: bool,
+    loops: Vec<control::OpenLoop>,
+}
+
+struct Parser<'a> {
+    report: &'a mut Report,
+    invocation: Invocation,
+    /// The names of functions and imports.
+    callable: Vec<String>,
+    /// Imports from `std`'s `consts` modules, by local name.
+    std_paths: HashMap<String, Vec<Ident>>,
+    type_generics: Vec<String>,
+    const_generics: Vec<String>,
+    scope: Vec<(String, Meaning)>,
+    frame: Frame,
+    depth: usize,
+}
+
+impl<'a> Parser<'a> {
+    fn new(report: &'a mut Report) -> Parser<'a> {
+        Parser {
+            report,
+            invocation: Invocation::default(),
+            callable: Vec::new(),
+            std_paths: HashMap::new(),
+            type_generics: Vec::new(),
+            const_generics: Vec::new(),
+            scope: Vec::new(),
+            frame: Frame::default(),
+            depth: 0,
+        }
+    }
+
+    fn refuse(&mut self, syntax: &impl ToTokens, message: impl Display) {
+        self.report.error(Site::of(syntax), message);
+    }
+
+    /// Refuses an expression and gives its stand-in.
+    fn invalid(&mut self, syntax: &impl ToTokens, message: impl Display) -> Expr {
+        self.refuse(syntax, message);
+        self.node(Site::of(syntax), ExprKind::Invalid)
+    }
+
+    fn node(&mut self, site: impl Into<Site>, kind: ExprKind) -> Expr {
+        self.frame.expr_count += 1;
+        Expr { id: self.frame.expr_count - 1, site: site.into(), kind }
+    }
+
+    fn scoped<T>(&mut self, parse: impl FnOnce(&mut Self) -> T) -> T {
+        let depth = self.scope.len();
+        let parsed = parse(self);
+        self.scope.truncate(depth);
+        parsed
+    }
+
+    /// Parses a function's or constant's value, with locals of its own.
+    fn body(&mut self, is_constant: bool, parse: impl FnOnce(&mut Self) -> Expr) -> Body {
+        let inner = Frame { scope_base: self.scope.len(), is_constant, ..Frame::default() };
+        let outer = std::mem::replace(&mut self.frame, inner);
+        let value = self.scoped(parse);
+        let Frame { expr_count, local_count, .. } = std::mem::replace(&mut self.frame, outer);
+        Body { value, expr_count, local_count }
+    }
+
+    /// Declares the `const` items among `items`. All are in scope in each other, as in Rust.
+    fn const_items<'i>(&mut self, items: impl Iterator<Item = &'i syn::Item>) {
+        let mut declared: Vec<(ConstId, &syn::ItemConst)> = Vec::new();
+        for item in items {
+            let syn::Item::Const(item) = item else { continue };
+            if declared.iter().any(|(_, earlier)| earlier.ident == item.ident) {
+                self.refuse(&item.ident, "this constant is defined twice; rename one");
+            }
+            if item.vis != syn::Visibility::Inherited {
+                let message = "constants are local to one `ufunc!`; remove the visibility, and \
+                               share the value through a `#[helper]` function";
+                self.refuse(&item.vis, message);
+            }
+            self.plain_attributes(&item.attrs);
+            let id = self.reserve_constant(Site::from(&item.ident));
+            self.scope.push((name_of(&item.ident), Meaning::Const(id)));
+            declared.push((id, item));
+        }
+        for (id, item) in declared {
+            let ty = self.written_type(&item.ty);
+            self.define_constant(id, Some(ty), &item.expr);
+        }
+    }
+
+    /// A constant expression whose type the context gives.
+    fn anonymous_constant(&mut self, value: &syn::Expr) -> ConstId {
+        let id = self.reserve_constant(Site::of(value));
+        self.define_constant(id, None, value);
+        id
+    }
+
+    fn reserve_constant(&mut self, site: Site) -> ConstId {
+        let body = self.body(true, |parser| parser.node(site, ExprKind::Invalid));
+        let is_generic = !self.type_generics.is_empty() || !self.const_generics.is_empty();
+        self.invocation.constants.push(ConstItem { site, ty: None, is_generic, body });
+        self.invocation.constants.len() - 1
+    }
+
+    fn define_constant(&mut self, id: ConstId, ty: Option<TypeExpr>, value: &syn::Expr) {
+        let body = self.body(true, |parser| parser.expr(value));
+        let item = &mut self.invocation.constants[id];
+        (item.ty, item.body) = (ty, body);
+    }
+
+    /// What `name` means here, and whether it is a local of an enclosing function.
+    fn lookup(&self, name: &str) -> Option<(Meaning, bool)> {
+        let depth = self.scope.iter().rposition(|(known, _)| known == name)?;
+        let meaning = self.scope[depth].1;
+        Some((meaning, depth < self.frame.scope_base && matches!(meaning, Meaning::Local { .. })))
+    }
+}

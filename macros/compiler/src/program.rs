@@ -1,0 +1,225 @@
+//! Compiles the instances of an invocation's functions and constants, each once and on demand.
+
+use std::collections::HashMap;
+
+use crate::ast::{ConstId, FunctionId, Invocation, Role, TypeExpr, TypeKind};
+use crate::ir::{self, Callee, Operand, Owner, Slot};
+use crate::parse::name_of;
+use crate::report::{Report, Site};
+use crate::signature::Signature;
+use crate::types::{Bindings, Scalar, Type, symbol};
+use crate::{check, limits, lower};
+
+/// A function with its generics bound.
+pub struct Instance {
+    pub function: FunctionId,
+    pub callee: Callee,
+    pub code: ir::Function,
+}
+
+/// The value of a constant expression, flattened.
+#[derive(Clone)]
+pub struct Evaluated {
+    pub ty: Type,
+    pub value: Vec<Operand>,
+}
+
+pub struct Program<'a> {
+    pub source: &'a Invocation,
+    /// The signatures that each import offers.
+    pub imported: &'a [Vec<Signature>],
+    pub report: Report,
+    /// Callees come before their callers.
+    pub instances: Vec<Instance>,
+    compiled: HashMap<(FunctionId, Bindings), Option<Callee>>,
+    evaluated: HashMap<(ConstId, Bindings, Option<Type>), Option<Evaluated>>,
+    open_functions: Vec<(FunctionId, Bindings)>,
+    open_constants: Vec<ConstId>,
+}
+
+impl<'a> Program<'a> {
+    pub fn new(source: &'a Invocation, imported: &'a [Vec<Signature>], report: Report) -> Self {
+        Program {
+            source,
+            imported,
+            report,
+            instances: Vec::new(),
+            compiled: HashMap::new(),
+            evaluated: HashMap::new(),
+            open_functions: Vec::new(),
+            open_constants: Vec::new(),
+        }
+    }
+
+    /// Checks the items that need no type arguments, whether or not anything uses them.
+    pub fn check_concrete_items(&mut self) {
+        for (id, item) in self.source.constants.iter().enumerate() {
+            if item.ty.is_some() && !item.is_generic {
+                self.constant(id, &Bindings::default(), None);
+            }
+        }
+        for (id, function) in self.source.functions.iter().enumerate() {
+            if function.role == Role::Local && function.generics.is_empty() {
+                self.instance(id, &Bindings::default(), Site::from(&function.name));
+            }
+        }
+    }
+
+    /// The argument and result types of an instance.
+    pub fn signature(&mut self, id: FunctionId, bindings: &Bindings) -> (Vec<Type>, Type) {
+        let function = &self.source.functions[id];
+        let mut resolve = |ty| self.resolve(ty, bindings, &mut || Type::Invalid);
+        (
+            function.arguments.iter().map(|argument| resolve(&argument.ty)).collect(),
+            resolve(&function.result),
+        )
+    }
+
+    /// The type that `ty` denotes; `hole` gives the type of each `_`.
+    pub fn resolve(
+        &mut self,
+        ty: &TypeExpr,
+        bindings: &Bindings,
+        hole: &mut dyn FnMut() -> Type,
+    ) -> Type {
+        let mut inner = |ty: &TypeExpr| self.resolve(ty, bindings, hole);
+        match &ty.kind {
+            TypeKind::Known(known) => known.clone(),
+            TypeKind::Generic(name) => bindings.get(name).cloned().unwrap_or(Type::Invalid),
+            TypeKind::Complex(part) => Type::complex(inner(part)),
+            TypeKind::Tuple(fields) => Type::Tuple(fields.iter().map(inner).collect()),
+            TypeKind::Array(element, length) => {
+                Type::Array(inner(element).into(), inner(length).into())
+            }
+            TypeKind::Table(element) => Type::Table(inner(element).into()),
+            TypeKind::Length(id) => self.length(*id, bindings).map_or(Type::Invalid, Type::Length),
+            TypeKind::Inferred => hole(),
+        }
+    }
+
+    fn length(&mut self, id: ConstId, bindings: &Bindings) -> Option<u32> {
+        let site = self.source.constants[id].site;
+        let value = self.constant(id, bindings, Some(Scalar::Usize.into()))?.value;
+        let length = value.first()?.constant()?.bits as u32;
+        if !(1..=limits::SCALARS).contains(&length) {
+            let limit = limits::SCALARS;
+            self.report.error(site, format!("an array has 1 to {limit} elements, not {length}"));
+            return None;
+        }
+        Some(length)
+    }
+
+    /// Evaluates a constant; `expected` is the type of one that declares none.
+    pub fn constant(
+        &mut self,
+        id: ConstId,
+        bindings: &Bindings,
+        expected: Option<Type>,
+    ) -> Option<Evaluated> {
+        let item = &self.source.constants[id];
+        let is_generic = item.is_generic || item.ty.is_none();
+        let key = (id, if is_generic { bindings.clone() } else { Bindings::default() }, expected);
+        if let Some(known) = self.evaluated.get(&key) {
+            return known.clone();
+        }
+        if self.open_constants.contains(&id) || self.open_constants.len() == limits::NESTING {
+            self.report.error(item.site, "this constant depends on itself; give it a value");
+            return None;
+        }
+        self.open_constants.push(id);
+        let declared = item.ty.as_ref().map(|ty| self.resolve(ty, &key.1, &mut || Type::Invalid));
+        let ty = declared.or(key.2.clone()).unwrap_or(Type::Invalid);
+        let evaluated = check::constant(self, &item.body, &key.1, &ty)
+            .and_then(|typed| lower::constant(&mut self.report, &item.body, &typed, &key.1))
+            .map(|value| Evaluated { ty, value });
+        self.open_constants.pop();
+        self.evaluated.insert(key, evaluated.clone());
+        evaluated
+    }
+
+    /// Compiles an instance that is called at `site`.
+    pub fn instance(&mut self, id: FunctionId, bindings: &Bindings, site: Site) -> Option<Callee> {
+        let key = (id, bindings.clone());
+        if let Some(known) = self.compiled.get(&key) {
+            return known.clone();
+        }
+        let function = &self.source.functions[id];
+        let is_local = function.role == Role::Local;
+        // A local helper has no list of instances, so calling itself with new types might never end.
+        if self.open_functions.iter().any(|open| open.0 == id && (is_local || *open == key)) {
+            self.report.error(site, "a kernel cannot be recursive; write a loop instead");
+            return None;
+        }
+        if self.open_functions.len() == limits::NESTING {
+            self.report
+                .error(site, format!("calls nest over {} deep; merge helpers", limits::NESTING));
+            return None;
+        }
+        // A 16-bit float instance usually has the code of the `f32` one, which must own the symbol.
+        let widened = bindings.map(Type::held);
+        let is_open = self.open_functions.contains(&(id, widened.clone()));
+        if widened != *bindings && function.instances.contains(&widened) && !is_open {
+            self.instance(id, &widened, site);
+        }
+        self.open_functions.push(key.clone());
+        let callee = self.compile(id, bindings, is_local || widened != *bindings);
+        self.open_functions.pop();
+        self.compiled.insert(key, callee.clone());
+        callee
+    }
+
+    fn compile(&mut self, id: FunctionId, bindings: &Bindings, may_share: bool) -> Option<Callee> {
+        let function = &self.source.functions[id];
+        let (arguments, result) = self.signature(id, bindings);
+        let typed = check::function(self, function, bindings, &arguments, &result)?;
+        let code =
+            lower::function(&mut self.report, function, &typed, bindings, &arguments, &result)?;
+        let is_twin = |other: &&Instance| other.function == id && other.code == code;
+        if let Some(twin) = self.instances.iter().filter(|_| may_share).find(is_twin) {
+            return Some(twin.callee.clone());
+        }
+        let callee = match function.role {
+            Role::Local => self.local_callee(id),
+            Role::Ufunc | Role::Helper => {
+                Callee { owner: Owner::Exported(id), symbol: symbol(&arguments, &result) }
+            }
+        };
+        self.instances.push(Instance { function: id, callee: callee.clone(), code });
+        Some(callee)
+    }
+
+    fn local_callee(&self, id: FunctionId) -> Callee {
+        let name = name_of(&self.source.functions[id].name);
+        Callee { owner: Owner::Local, symbol: format!("{name}_{}", self.instances.len()) }
+    }
+
+    /// A function that takes a ufunc's inputs first and its parameters last, as drivers pass them.
+    pub fn with_params_last(
+        &mut self,
+        id: FunctionId,
+        bindings: &Bindings,
+        callee: Callee,
+    ) -> Callee {
+        let is_param = self.source.functions[id].arguments.iter().map(|argument| argument.is_param);
+        if is_param.clone().is_sorted() {
+            return callee;
+        }
+        let (types, result) = self.signature(id, bindings);
+        let mut order: Vec<(bool, usize)> = is_param.zip(0..).collect();
+        order.sort();
+        let mut builder = ir::Builder::default();
+        let mut arguments = vec![Vec::new(); types.len()];
+        for (_, position) in order {
+            let declare = |slot| Operand::Value(builder.declare(slot));
+            arguments[position] = Slot::all_of(&types[position]).into_iter().map(declare).collect();
+        }
+        let (count, results) = (builder.slots.len(), Slot::all_of(&result));
+        let values = builder.call(callee, arguments.concat(), &results);
+        builder.block.push(ir::Statement::Return(values));
+        let ir::Builder { slots, block: body } = builder;
+        let code = ir::Function { slots, arguments: count, results, body, flush_safe: false };
+        let callee = self.local_callee(id);
+        self.instances.push(Instance { function: id, callee: callee.clone(), code });
+        callee
+    }
+}

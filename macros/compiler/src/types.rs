@@ -1,0 +1,325 @@
+//! The types of the body language.
+
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Scalar {
+    Bool,
+    I8,
+    U8,
+    I16,
+    U16,
+    I32,
+    U32,
+    I64,
+    U64,
+    Usize,
+    F16,
+    Bf16,
+    F32,
+    F64,
+}
+
+use Scalar::*;
+
+impl Scalar {
+    const ALL: [Scalar; 14] =
+        [Bool, I8, U8, I16, U16, I32, U32, I64, U64, Usize, F16, Bf16, F32, F64];
+
+    pub fn named(name: &str) -> Option<Scalar> {
+        Scalar::ALL.into_iter().find(|scalar| scalar.name() == name)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Bool => "bool",
+            I8 => "i8",
+            U8 => "u8",
+            I16 => "i16",
+            U16 => "u16",
+            I32 => "i32",
+            U32 => "u32",
+            I64 => "i64",
+            U64 => "u64",
+            Usize => "usize",
+            F16 => "f16",
+            Bf16 => "bf16",
+            F32 => "f32",
+            F64 => "f64",
+        }
+    }
+
+    pub fn bits(self) -> u32 {
+        match self {
+            Bool => 1,
+            I8 | U8 => 8,
+            I16 | U16 | F16 | Bf16 => 16,
+            I32 | U32 | Usize | F32 => 32,
+            I64 | U64 | F64 => 64,
+        }
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(self, F16 | Bf16 | F32 | F64)
+    }
+
+    /// Whether this is a 16-bit float, which is computed in `f32`.
+    pub fn is_narrow(self) -> bool {
+        matches!(self, F16 | Bf16)
+    }
+
+    pub fn is_signed(self) -> bool {
+        matches!(self, I8 | I16 | I32 | I64)
+    }
+
+    pub fn is_unsigned(self) -> bool {
+        matches!(self, U8 | U16 | U32 | U64 | Usize)
+    }
+
+    pub fn is_integer(self) -> bool {
+        self.is_signed() || self.is_unsigned()
+    }
+
+    /// The unsigned integer of the same width.
+    pub fn unsigned(self) -> Scalar {
+        match self.bits() {
+            _ if self == Usize => Usize,
+            ..=8 => U8,
+            16 => U16,
+            32 => U32,
+            _ => U64,
+        }
+    }
+
+    /// The signed integer of the same width.
+    pub fn signed(self) -> Scalar {
+        match self.bits() {
+            ..=8 => I8,
+            16 => I16,
+            32 => I32,
+            _ => I64,
+        }
+    }
+
+    /// The type that generated code holds such a value in.
+    pub fn held(self) -> Scalar {
+        match self {
+            F16 | Bf16 => F32,
+            Usize => U32,
+            other => other,
+        }
+    }
+
+    /// The least and greatest value of an integer or `bool`.
+    pub fn range(self) -> (i128, i128) {
+        let count = 1_i128 << self.bits();
+        if self.is_signed() { (-count / 2, count / 2 - 1) } else { (0, count - 1) }
+    }
+
+    /// A float's significant bits, and `MAX_EXP` as `std` defines it.
+    pub fn format(self) -> (i32, i32) {
+        match self {
+            F16 => (11, 16),
+            Bf16 => (8, 128),
+            F32 => (24, 128),
+            _ => (53, 1024),
+        }
+    }
+}
+
+impl fmt::Display for Scalar {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.name())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    Scalar(Scalar),
+    Complex(Box<Type>),
+    Tuple(Vec<Type>),
+    /// An element type and a [`Type::Length`].
+    Array(Box<Type>, Box<Type>),
+    /// An array's length. As a type, it is inferred like any other.
+    Length(u32),
+    /// A run-time lookup table, `&[T]`.
+    Table(Box<Type>),
+    /// Not inferred yet.
+    Unknown(usize),
+    /// Stands in after a reported mistake, and agrees with everything.
+    Invalid,
+}
+
+impl From<Scalar> for Type {
+    fn from(scalar: Scalar) -> Type {
+        Type::Scalar(scalar)
+    }
+}
+
+impl Type {
+    pub const UNIT: Type = Type::Tuple(Vec::new());
+
+    pub fn complex(part: impl Into<Type>) -> Type {
+        Type::Complex(Box::new(part.into()))
+    }
+
+    pub fn array(element: Type, length: u32) -> Type {
+        Type::Array(Box::new(element), Box::new(Type::Length(length)))
+    }
+
+    /// The dtypes in a group such as `float`.
+    pub fn group(name: &str) -> Option<Vec<Type>> {
+        let scalars = |keep: fn(Scalar) -> bool| {
+            let kept = Scalar::ALL.into_iter().filter(move |&s| s != Usize && keep(s));
+            kept.map(Type::from).collect::<Vec<_>>()
+        };
+        let complex = vec![Type::complex(F32), Type::complex(F64)];
+        Some(match name {
+            "int" => scalars(Scalar::is_integer),
+            "sint" => scalars(Scalar::is_signed),
+            "uint" => scalars(Scalar::is_unsigned),
+            "float" => scalars(Scalar::is_float),
+            "complex" => complex,
+            "all" => [scalars(|_| true), complex].concat(),
+            _ => return None,
+        })
+    }
+
+    pub fn scalar(&self) -> Option<Scalar> {
+        match self {
+            Type::Scalar(scalar) => Some(*scalar),
+            _ => None,
+        }
+    }
+
+    /// A scalar itself, or the type of a complex number's parts.
+    pub fn part(&self) -> Option<Scalar> {
+        match self {
+            Type::Complex(part) => part.scalar(),
+            other => other.scalar(),
+        }
+    }
+
+    pub fn is_complex(&self) -> bool {
+        matches!(self, Type::Complex(_))
+    }
+
+    /// Whether arrays can have this element type.
+    pub fn is_dtype(&self) -> bool {
+        self.part().is_some_and(|part| part != Usize)
+    }
+
+    /// The fields of a tuple; any other type is its own only field.
+    pub fn fields(&self) -> &[Type] {
+        match self {
+            Type::Tuple(fields) => fields,
+            other => std::slice::from_ref(other),
+        }
+    }
+
+    /// An inferred array's length.
+    pub fn length(&self) -> Option<u32> {
+        match self {
+            Type::Array(_, length) => length.length(),
+            Type::Length(length) => Some(*length),
+            _ => None,
+        }
+    }
+
+    pub fn children(&self) -> Vec<&Type> {
+        match self {
+            Type::Complex(inner) | Type::Table(inner) => vec![inner],
+            Type::Array(element, length) => vec![element, length],
+            Type::Tuple(fields) => fields.iter().collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether `test` holds for this type or for one inside it.
+    pub fn contains(&self, test: &impl Fn(&Type) -> bool) -> bool {
+        test(self) || self.children().into_iter().any(|child| child.contains(test))
+    }
+
+    /// This type with each innermost one replaced.
+    pub fn map(&self, replace: &impl Fn(&Type) -> Type) -> Type {
+        let boxed = |inner: &Type| Box::new(inner.map(replace));
+        match self {
+            Type::Complex(part) => Type::Complex(boxed(part)),
+            Type::Table(element) => Type::Table(boxed(element)),
+            Type::Array(element, length) => Type::Array(boxed(element), boxed(length)),
+            Type::Tuple(fields) => Type::Tuple(fields.iter().map(|f| f.map(replace)).collect()),
+            innermost => replace(innermost),
+        }
+    }
+
+    /// This type as generated code holds it.
+    pub fn held(&self) -> Type {
+        self.map(&|ty| ty.scalar().map_or_else(|| ty.clone(), |scalar| scalar.held().into()))
+    }
+
+    /// A spelling fit for identifiers.
+    fn mangled(&self) -> String {
+        let inner = || self.children().iter().map(|ty| format!("_{}", ty.mangled())).collect();
+        let tagged = |tag: &str, inner: String| format!("{tag}{inner}");
+        match self {
+            Type::Complex(_) => format!("c{}", self.part().map_or(0, |part| 2 * part.bits())),
+            Type::Tuple(fields) => tagged(&format!("t{}", fields.len()), inner()),
+            Type::Array(..) => tagged("array", inner()),
+            Type::Table(_) => tagged("table", inner()),
+            other => other.to_string(),
+        }
+    }
+}
+
+/// The suffix of the items generated for an exported function of this signature.
+pub fn symbol(arguments: &[Type], result: &Type) -> String {
+    let arguments: String = arguments.iter().map(|ty| ty.mangled() + "_").collect();
+    format!("{arguments}to_{}", result.mangled())
+}
+
+/// Types as a comma-separated list.
+pub fn list<'a>(types: impl IntoIterator<Item = &'a Type>) -> String {
+    types.into_iter().map(Type::to_string).collect::<Vec<_>>().join(", ")
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Type::Scalar(scalar) => write!(formatter, "{scalar}"),
+            Type::Complex(part) => write!(formatter, "Complex<{part}>"),
+            Type::Tuple(fields) if fields.len() == 1 => write!(formatter, "({},)", fields[0]),
+            Type::Tuple(fields) => write!(formatter, "({})", list(fields)),
+            Type::Array(element, length) => write!(formatter, "[{element}; {length}]"),
+            Type::Length(length) => write!(formatter, "{length}"),
+            Type::Table(element) => write!(formatter, "&[{element}]"),
+            Type::Unknown(_) | Type::Invalid => formatter.write_str("_"),
+        }
+    }
+}
+
+/// The values of a function's generic parameters in one instance.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Bindings(pub Vec<(String, Type)>);
+
+impl Bindings {
+    pub fn get(&self, name: &str) -> Option<&Type> {
+        self.0.iter().find(|(bound, _)| bound == name).map(|(_, ty)| ty)
+    }
+
+    pub fn types(&self) -> impl Iterator<Item = &Type> {
+        self.0.iter().map(|(_, ty)| ty)
+    }
+
+    pub fn map(&self, replace: impl Fn(&Type) -> Type) -> Bindings {
+        Bindings(self.0.iter().map(|(name, ty)| (name.clone(), replace(ty))).collect())
+    }
+
+    /// `message`, saying which instance it is about.
+    pub fn explain(&self, message: impl fmt::Display) -> String {
+        let pairs: Vec<String> = self.0.iter().map(|(name, ty)| format!("{name} = {ty}")).collect();
+        match pairs.is_empty() {
+            true => message.to_string(),
+            false => format!("{message} (with {})", pairs.join(", ")),
+        }
+    }
+}

@@ -1,0 +1,216 @@
+//! The rules for declarations. Each has a function of its own.
+
+use crate::ast::{Function, Invocation, Role, TypeKind};
+use crate::family::Member;
+use crate::limits;
+use crate::parse::name_of;
+use crate::report::{Report, Site};
+use crate::types::{Bindings, Type};
+
+/// The methods of a call's builder, besides `run` and those that start so.
+const CALL_OPTIONS: &[&str] =
+    &["mask", "casting", "dtype", "order", "device", "after", "strict", "param", "options"];
+
+/// Checks the functions of one name.
+pub fn declarations(overloads: &[&Function], source: &Invocation, report: &mut Report) {
+    name_is_not_imported(overloads[0], source, report);
+    for function in overloads {
+        overload_agrees(overloads[0], function, report);
+        if function.role == Role::Ufunc {
+            operands_are_countable(function, report);
+            defaults_have_free_names(function, report);
+            rules_have_the_arity(function, report);
+            reduction_is_binary(function, report);
+        } else {
+            helper_has_no_ufunc_options(function, report);
+        }
+        if function.role == Role::Local {
+            local_helper_is_private(function, report);
+        }
+    }
+}
+
+/// Checks an instance, given those before it. Gives whether it passed.
+pub fn member(
+    function: &Function,
+    member: &Member,
+    earlier: &[Member],
+    bindings: &Bindings,
+    report: &mut Report,
+) -> bool {
+    let mut faults = Vec::new();
+    if earlier
+        .iter()
+        .any(|other| other.arguments == member.arguments && other.result == member.result)
+    {
+        faults.push((
+            Site::from(&function.name),
+            "an earlier instance has these types; remove one".to_owned(),
+        ));
+    }
+    if function.role == Role::Ufunc {
+        faults.extend(operands_are_dtypes(function, member));
+    }
+    let is_invalid = |ty: &Type| ty.contains(&|inner| *inner == Type::Invalid);
+    if member.arguments.iter().chain([&member.result]).any(is_invalid) {
+        return false;
+    }
+    faults.iter().for_each(|(site, message)| report.error(*site, bindings.explain(message)));
+    faults.is_empty()
+}
+
+fn operands_are_dtypes(function: &Function, member: &Member) -> Vec<(Site, String)> {
+    let mut faults = Vec::new();
+    for (argument, ty) in function.arguments.iter().zip(&member.arguments) {
+        let message = match ty {
+            Type::Table(_) if !argument.is_param => {
+                "a lookup table is a parameter; write `#[param]` before it".into()
+            }
+            Type::Table(_) if argument.default.is_some() => {
+                "a lookup table has no default; remove it".into()
+            }
+            Type::Table(_) => continue,
+            dtype if dtype.is_dtype() => continue,
+            other => format!(
+                "`{other}` is not a dtype; take one number or `bool` per argument, and `u32` for `usize`"
+            ),
+        };
+        faults.push((argument.ty.site, message));
+    }
+    let outputs = member.result.fields();
+    if outputs.is_empty() || !outputs.iter().all(Type::is_dtype) {
+        let message =
+            format!("a ufunc returns a dtype or a flat tuple of dtypes, not `{}`", member.result);
+        faults.push((function.result.site, message));
+    }
+    faults
+}
+
+fn name_is_not_imported(function: &Function, source: &Invocation, report: &mut Report) {
+    if source.imports.iter().any(|import| import.name == name_of(&function.name)) {
+        report.error(&function.name, "this name is also imported; rename the import with `as`");
+    }
+}
+
+fn overload_agrees(first: &Function, function: &Function, report: &mut Report) {
+    let params = |function: &Function| -> Vec<_> {
+        let all = function.arguments.iter().enumerate().filter(|(_, argument)| argument.is_param);
+        all.map(|(at, param)| {
+            (
+                at,
+                param.name.clone(),
+                param.default.is_some(),
+                matches!(param.ty.kind, TypeKind::Table(_)),
+            )
+        })
+        .collect()
+    };
+    let difference = if function.role != first.role {
+        "attribute (`#[types]`, `#[helper]` or none)"
+    } else if function.visibility != first.visibility {
+        "visibility"
+    } else if function.arguments.len() != first.arguments.len() {
+        "number of arguments"
+    } else if function.role == Role::Ufunc && output_count(function) != output_count(first) {
+        "number of outputs"
+    } else if params(function) != params(first) {
+        "parameters"
+    } else {
+        return;
+    };
+    report.error(
+        &function.name,
+        format!(
+            "functions of one name need the same {difference}; match the first, or rename this"
+        ),
+    );
+}
+
+pub fn output_count(function: &Function) -> usize {
+    match &function.result.kind {
+        TypeKind::Tuple(fields) => fields.len().max(1),
+        _ => 1,
+    }
+}
+
+fn input_count(function: &Function) -> usize {
+    function.arguments.iter().filter(|argument| !argument.is_param).count()
+}
+
+fn operands_are_countable(function: &Function, report: &mut Report) {
+    let limit = limits::OPERANDS;
+    if input_count(function) == 0 {
+        report.error(
+            &function.name,
+            "a ufunc needs an input; add an argument that is not a `#[param]`",
+        );
+    } else if input_count(function) + output_count(function) > limit {
+        report.error(
+            &function.name,
+            format!("a ufunc has at most {limit} inputs and outputs; split this one"),
+        );
+    } else if function.arguments.len() - input_count(function) > limit {
+        report.error(
+            &function.name,
+            format!("a ufunc has at most {limit} parameters; use a lookup table"),
+        );
+    }
+}
+
+fn defaults_have_free_names(function: &Function, report: &mut Report) {
+    for param in function.arguments.iter().filter(|argument| argument.default.is_some()) {
+        let name = name_of(&param.name);
+        if name.starts_with("run") || CALL_OPTIONS.contains(&name.as_str()) {
+            let message = format!(
+                "`{name}` is reserved for call options; rename this parameter or drop its default"
+            );
+            report.error(&param.name, message);
+        }
+    }
+}
+
+fn rules_have_the_arity(function: &Function, report: &mut Report) {
+    let inputs = input_count(function);
+    for rule in function.rules.iter().filter(|rule| rule.inputs.len() != inputs) {
+        report.error(
+            rule.site,
+            format!("write one type or group per input; this ufunc has {inputs}"),
+        );
+    }
+}
+
+fn reduction_is_binary(function: &Function, report: &mut Report) {
+    if let Some(reduce) = &function.reduce
+        && (input_count(function), output_count(function)) != (2, 1)
+    {
+        report
+            .error(reduce.site, "only a ufunc with two inputs and one output reduces; remove this");
+    }
+}
+
+fn helper_has_no_ufunc_options(function: &Function, report: &mut Report) {
+    let params = function
+        .arguments
+        .iter()
+        .filter(|argument| argument.is_param)
+        .map(|param| Site::from(&param.name));
+    let attributes = function
+        .rules
+        .iter()
+        .map(|rule| rule.site)
+        .chain(function.reduce.as_ref().map(|reduce| reduce.site));
+    for site in params.chain(attributes) {
+        report.error(
+            site,
+            "only a ufunc has parameters, rules and reductions; give this function `#[types]`",
+        );
+    }
+}
+
+fn local_helper_is_private(function: &Function, report: &mut Report) {
+    if function.visibility != syn::Visibility::Inherited {
+        let message =
+            "add `#[types(…)]` to make this a ufunc, or `#[helper(…)]` to export it as a helper";
+        report.error(&function.name, message);
+    }
+}

@@ -1,0 +1,144 @@
+//! Typed access to a kernel's operands and parameters, for any number of them.
+//!
+//! A list of types is written `(First, (Second, ()))`. The numbered conditions are those of
+//! [`Kernel`](crate::table::Kernel).
+
+use super::lookup::Table;
+use crate::table::RawParam;
+
+/// A held type. A complex number is an array of two.
+pub trait Held: Copy {
+    /// The type in memory, for which every bit pattern is a value.
+    type Stored: Copy;
+
+    fn from_stored(stored: Self::Stored) -> Self;
+    fn stored(self) -> Self::Stored;
+}
+
+macro_rules! stored_as_is {
+    ($($held:ty),*) => {$(
+        impl Held for $held {
+            type Stored = $held;
+
+            #[inline(always)]
+            fn from_stored(stored: $held) -> $held {
+                stored
+            }
+
+            #[inline(always)]
+            fn stored(self) -> $held {
+                self
+            }
+        }
+    )*};
+}
+
+stored_as_is!(i8, u8, i16, u16, i32, u32, i64, u64, f32, f64, [f32; 2], [f64; 2]);
+
+impl Held for bool {
+    type Stored = u8;
+
+    #[inline(always)]
+    fn from_stored(stored: u8) -> bool {
+        stored != 0
+    }
+
+    #[inline(always)]
+    fn stored(self) -> u8 {
+        self as u8
+    }
+}
+
+/// A list of held types: one element of each of several operands.
+pub trait Row: Copy {
+    /// The start of each operand.
+    type Columns: Copy;
+    const COUNT: usize;
+
+    /// # Safety
+    ///
+    /// `operands` points to `COUNT` pointers.
+    unsafe fn columns(operands: *const *mut u8) -> Self::Columns;
+
+    /// # Safety
+    ///
+    /// Each column is aligned and readable at `index`.
+    unsafe fn load(columns: Self::Columns, index: usize) -> Self;
+
+    /// # Safety
+    ///
+    /// Each column is aligned and writable at `index`.
+    unsafe fn store(self, columns: Self::Columns, index: usize);
+}
+
+impl Row for () {
+    type Columns = ();
+    const COUNT: usize = 0;
+
+    #[inline(always)]
+    unsafe fn columns(_: *const *mut u8) {}
+
+    #[inline(always)]
+    unsafe fn load((): (), _: usize) {}
+
+    #[inline(always)]
+    unsafe fn store(self, (): (), _: usize) {}
+}
+
+impl<First: Held, Rest: Row> Row for (First, Rest) {
+    type Columns = (*mut First::Stored, Rest::Columns);
+    const COUNT: usize = 1 + Rest::COUNT;
+
+    #[inline(always)]
+    unsafe fn columns(operands: *const *mut u8) -> Self::Columns {
+        // SAFETY: the caller gives one pointer for `First`, then those of `Rest`.
+        unsafe { (*operands as *mut First::Stored, Rest::columns(operands.add(1))) }
+    }
+
+    #[inline(always)]
+    unsafe fn load((first, rest): Self::Columns, index: usize) -> Self {
+        // SAFETY: the caller vouches for every column, and any bits are a `Stored`.
+        unsafe { (First::from_stored(*first.add(index)), Rest::load(rest, index)) }
+    }
+
+    #[inline(always)]
+    unsafe fn store(self, (first, rest): Self::Columns, index: usize) {
+        // SAFETY: the caller vouches for every column; a `Copy` type has no old value to drop.
+        unsafe {
+            *first.add(index) = self.0.stored();
+            self.1.store(rest, index);
+        }
+    }
+}
+
+/// A held type, a table, or a list of those.
+pub trait Params: Copy {
+    /// # Safety
+    ///
+    /// Condition 4 holds for `raw`, and tables outlive the result.
+    unsafe fn read(raw: *const RawParam) -> Self;
+}
+
+impl Params for () {
+    #[inline(always)]
+    unsafe fn read(_: *const RawParam) {}
+}
+
+impl<First: Held, Rest: Params> Params for (First, Rest) {
+    #[inline(always)]
+    unsafe fn read(raw: *const RawParam) -> Self {
+        // SAFETY: by condition 4 the value is in the leading bytes, which are aligned for any type.
+        unsafe { (First::from_stored(*raw.cast::<First::Stored>()), Rest::read(raw.add(1))) }
+    }
+}
+
+impl<S: Copy, const PARTS: usize, Rest: Params> Params for (Table<'_, S, PARTS>, Rest) {
+    #[inline(always)]
+    unsafe fn read(raw: *const RawParam) -> Self {
+        // SAFETY: by condition 4 this is a valid table of `len` elements, and by 3 nothing writes it.
+        unsafe {
+            let (start, len) = (*raw).table;
+            (Table(std::slice::from_raw_parts(start.cast(), len * PARTS)), Rest::read(raw.add(1)))
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! What generated Rust calls.
+
+mod columns;
+pub mod elementwise;
+pub mod lookup;
+pub mod scalar;
+pub mod vector;
+
+/// One instance of a ufunc or helper, as plain Rust calls it.
+#[diagnostic::on_unimplemented(
+    message = "no loop of this function takes `{Arguments}`",
+    note = "pass every input and parameter, with exactly the types of one loop"
+)]
+pub trait ScalarFunction<Arguments, Output> {
+    /// Computes one element.
+    fn call(arguments: Arguments) -> Output;
+}
