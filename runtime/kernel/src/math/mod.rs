@@ -7,4 +7,5 @@ pub mod integer;
 pub mod narrow;
 mod polynomial;
 pub mod real;
+mod special;
 mod squaring;

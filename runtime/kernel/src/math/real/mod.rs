@@ -21,6 +21,7 @@ mod roots;
 mod scaling;
 mod trigonometric;
 
+pub use super::special::*;
 pub use arcsine::{acos, asin};
 pub use arctangent::{atan, atan2};
 pub use arithmetic::{fract, powi, recip, round, signum, to_degrees, to_radians};

@@ -15,7 +15,7 @@ ufunc!(
     /// The error function, `2 / sqrt(pi)` times the integral of `e^(-t^2)` from 0 to `x`.
     #[helper(T = [f32, f64])]
     pub fn erf<T>(x: T) -> T {
-        if T::MANTISSA_DIGITS == 24 && rare(x.is_subnormal()) {
+        if rare(T::MANTISSA_DIGITS == 24 && x.is_subnormal()) {
             return x * T::FRAC_2_SQRT_PI;
         }
         erf_of_magnitude(x.abs()).copysign(x)

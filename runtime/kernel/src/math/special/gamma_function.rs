@@ -16,7 +16,7 @@ ufunc!(
     /// The gamma function: infinite at 0, with the zero's sign, and NaN at the negative integers.
     #[helper(T = [f32, f64])]
     pub fn gamma<T>(x: T) -> T {
-        if T::MANTISSA_DIGITS == 24 && rare(x.is_subnormal()) {
+        if rare(T::MANTISSA_DIGITS == 24 && x.is_subnormal()) {
             return 1.0 / x;
         }
         let (m, k) = gamma_parts(x);
