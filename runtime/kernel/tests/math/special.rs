@@ -220,7 +220,11 @@ fn cpython_cases() {
             _ => continue,
         };
         let (x, expected): (f64, f64) = (x.parse().unwrap(), expected.parse().unwrap());
-        if !expected.is_finite() || expected == 0.0 {
+        if matches!(id, "gam0047" | "gam0067") {
+            // These rows hold the result for the next subnormal, 8 ULP from the right one.
+            function.gives_about(f64::from_bits(x.to_bits() + 1), expected, 0);
+            function.gives_about(x, 1.0 / x, 0);
+        } else if !expected.is_finite() || expected == 0.0 {
             assert_eq!(function.at(x).to_string(), expected.to_string(), "{id}");
         } else if name == "lgamma" && x < 0.0 && expected.abs() < 1.0 {
             assert!((function.at(x) - expected).abs() <= 4.0 * f64::EPSILON, "{id}");

@@ -1,0 +1,3 @@
+//! The maths library, called from plain Rust.
+
+mod special;
