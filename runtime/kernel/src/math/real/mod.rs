@@ -40,3 +40,8 @@ pub use representation::{frexp, is_normal, is_subnormal, ldexp, next_down, next_
 pub use roots::{cbrt, rsqrt};
 pub use scaling::{nearest_power, scale_normal};
 pub use trigonometric::{cos, cos_pi, sin, sin_cos, sin_pi, tan};
+
+// Building blocks of the complex functions.
+pub(super) use constants::{half_pi, ln_2};
+pub(super) use logarithm::ln_sum;
+pub(super) use scaling::{is_positive_below, sorted_magnitudes};
