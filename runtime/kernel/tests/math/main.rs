@@ -1,3 +1,4 @@
 //! The maths library, called from plain Rust.
 
+mod real;
 mod special;
