@@ -1,4 +1,5 @@
 //! The maths library, called from plain Rust.
 
+mod complex;
 mod real;
 mod special;
