@@ -126,6 +126,20 @@ impl Device {
     }
 }
 
+/// The one device that `arrays` and `requested` are on; the CPU, if there are none.
+#[inline]
+pub(crate) fn common_device<'a>(
+    requested: Option<&Device>,
+    arrays: impl Iterator<Item = &'a crate::ArrayRef>,
+) -> Result<Device> {
+    let mut devices = arrays.map(|array| array.device());
+    let first = requested.cloned().or_else(|| devices.next()).unwrap_or(Device::cpu());
+    match devices.find(|device| *device != first) {
+        Some(other) => Err(crate::Error::MixedDevices(first.to_string(), other.to_string())),
+        None => Ok(first),
+    }
+}
+
 impl fmt::Display for Device {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {

@@ -6,10 +6,10 @@ use std::ops::Range;
 use smallvec::SmallVec;
 use ufunc_kernel::table::{Definition, Loop};
 
-use crate::DType;
 use crate::device::Memory;
 use crate::layout::{self, Dims};
-use crate::scalar::Value;
+use crate::scalar::{Number, Value};
+use crate::{ArrayRef, DType};
 
 /// One value per operand. Up to six need no allocation.
 pub(crate) type PerOperand<T> = SmallVec<[T; 6]>;
@@ -74,6 +74,24 @@ pub(crate) enum Param<'a> {
 }
 
 impl<'a> Launch<'a> {
+    /// A launch with nothing filled in.
+    #[inline]
+    pub fn new(definition: &'static Definition, selected: &'static Loop) -> Self {
+        let (shape, operands, params) = (Dims::new(), PerOperand::new(), Params::new());
+        Launch { definition, selected, shape, operands, params }
+    }
+
+    /// A copy that may be pointed at shorter-lived memory, which `clone` does not allow.
+    pub fn reborrow(&self) -> Launch<'_> {
+        Launch {
+            definition: self.definition,
+            selected: self.selected,
+            shape: Dims::from_slice(&self.shape),
+            operands: self.operands.iter().cloned().collect(),
+            params: Params::from_slice(&self.params),
+        }
+    }
+
     /// The number of elements.
     #[inline]
     pub fn len(&self) -> usize {
@@ -96,7 +114,21 @@ impl<'a> Launch<'a> {
     }
 }
 
-impl Access<'_> {
+impl<'a> Access<'a> {
+    /// The first element of `array`, with no strides yet.
+    #[inline]
+    pub fn of(array: &'a ArrayRef) -> Self {
+        let (source, offset) = (Source::Memory(&array.memory), array.layout.offset);
+        Access { source, dtype: array.dtype, offset, strides: Dims::new(), alias: None }
+    }
+
+    /// `number` as an input of `dtype`, with no strides yet.
+    #[inline]
+    pub fn constant(number: Number, dtype: DType) -> Self {
+        let source = Source::Value(number.to_held(dtype));
+        Access { source, dtype: dtype.held(), offset: 0, strides: Dims::new(), alias: None }
+    }
+
     /// The elements of its memory from the lowest that it reaches over `shape` to the highest.
     pub fn span(&self, shape: &[usize]) -> Range<usize> {
         layout::span(self.offset, zip(shape.iter().copied(), self.strides.iter().copied()))

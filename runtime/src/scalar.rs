@@ -16,7 +16,7 @@ use crate::{Complex, DType, Element, bf16, f16};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Scalar {
     pub(crate) number: Number,
-    dtype: Option<DType>,
+    pub(crate) dtype: Option<DType>,
 }
 
 impl Scalar {
@@ -24,6 +24,17 @@ impl Scalar {
     #[inline]
     pub fn typed<T: Element>(value: T) -> Scalar {
         Scalar { number: value.number(), dtype: Some(T::DTYPE) }
+    }
+
+    /// A strong zero of `dtype`.
+    pub fn zero(dtype: DType) -> Scalar {
+        let number = match Kind::of(dtype) {
+            Kind::Bool => Number::Bool(false),
+            Kind::Int => Number::Int(0),
+            Kind::Float => Number::Float(0.0),
+            Kind::Complex => Number::Complex(0.0, 0.0),
+        };
+        Scalar { number, dtype: Some(dtype) }
     }
 
     /// A weak integer beyond the range of `i128`, given by the nearest float.

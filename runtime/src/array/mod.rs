@@ -1,5 +1,6 @@
 //! Arrays and views. Ownership follows `ndarray`: one owner, and shared or exclusive borrows.
 
+mod copy;
 mod owned;
 mod view;
 

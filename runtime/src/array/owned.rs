@@ -13,7 +13,7 @@ use crate::{DType, Device, Element};
 pub struct Array {
     pub(super) raw: ArrayRef,
     /// Keeps host memory alive; a device's buffer looks after itself.
-    owner: Option<Allocation>,
+    pub(super) owner: Option<Allocation>,
 }
 
 impl Array {

@@ -110,7 +110,7 @@ impl<'a> ArrayViewMut<'a> {
     ) -> Result<Self> {
         let layout = Layout::within(values.len(), shape, strides, offset, T::DTYPE)?;
         let view = ArrayViewMut::from(values).derive(layout);
-        // OVERLAP
+        crate::plan::overlap::check_distinct(&view)?;
         Ok(view)
     }
 
@@ -131,6 +131,15 @@ impl<'a> ArrayViewMut<'a> {
     ) -> Result<Self> {
         // SAFETY: the caller's promise.
         Ok(unsafe { ArrayViewMut::new(foreign(first, dtype, shape, strides)?) })
+    }
+
+    /// Makes `view`, on any device, writable. It is for bindings to languages without borrowing.
+    ///
+    /// # Safety
+    ///
+    /// As for [`from_raw_parts`](Self::from_raw_parts).
+    pub unsafe fn assume_writable(view: ArrayView<'a>) -> Self {
+        ArrayViewMut { raw: view.raw, borrow: PhantomData }
     }
 
     /// An exclusive view of the same elements for a shorter time.

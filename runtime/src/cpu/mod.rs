@@ -1,8 +1,22 @@
 //! The CPU executor.
+//!
+//! Kernels only know contiguous operands of held types. A launch is cut into `parts` for threads and
+//! for transposed operands, and each part into `blocks` that pass through the L1 cache.
 
 mod allocation;
+mod blocks;
+pub(crate) mod convert;
+mod halves;
+pub(crate) mod kernel;
+pub(crate) mod level;
+mod parts;
+pub(crate) mod strided;
+pub(crate) mod threads;
+mod transpose;
 
 pub(crate) use self::allocation::{Allocation, try_vec};
+pub use self::level::{CpuLevel, cpu_level, set_cpu_level};
+pub use self::threads::{num_threads, set_num_threads};
 use crate::launch::Launch;
 
 /// Runs `launch` to its end.
@@ -10,6 +24,15 @@ use crate::launch::Launch;
 /// # Safety
 ///
 /// `launch` meets the conditions of [`Launch`], and its memory is the host's.
-pub(crate) unsafe fn execute(_launch: &Launch<'_>) {
-    unimplemented!("lands next")
+pub(crate) unsafe fn execute(launch: &Launch<'_>) {
+    let (level, len) = (level::current(), launch.len());
+    let threads = threads::worth_using(launch.selected, len);
+    // SAFETY: the caller's promise.
+    unsafe {
+        if threads == 1 && (launch.shape.len() == 1 || len < parts::MIN_TILED_LEN) {
+            blocks::run(level, launch);
+        } else {
+            parts::run(level, launch, threads);
+        }
+    }
 }

@@ -103,7 +103,7 @@ impl Layout {
         let strides = self.strides_for(shape).ok_or_else(|| {
             Error::Shape(format!(
                 "shape {own:?} with strides {:?} cannot be viewed as {shape:?}; copy it first with \
-                 `to_owned`",
+                 `to_contiguous`",
                 self.strides
             ))
         })?;

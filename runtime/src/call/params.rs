@@ -1,0 +1,166 @@
+//! Parameters: kept as given until the loop is known, then converted for it.
+
+use smallvec::SmallVec;
+use ufunc_kernel::table::Loop;
+
+use crate::casting::{Kind, component_size};
+use crate::error::{Error, Result};
+use crate::launch::{Param, Params};
+use crate::operand::Given;
+use crate::plan::overlap::Extent;
+use crate::scalar::{Number, Value};
+use crate::{Array, ArrayRef, Casting, DType, Operand, Ufunc, cast};
+
+/// Kernels index tables with 32 bits, and count two scalars for a complex element.
+const MAX_TABLE_LEN: usize = i32::MAX as usize;
+
+/// The parameters that a caller has set.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Arguments<'a> {
+    by_index: SmallVec<[Argument<'a>; 4]>,
+    /// The first name given that is no parameter's.
+    unknown: Option<Box<str>>,
+}
+
+#[derive(Clone, Debug)]
+enum Argument<'a> {
+    Unset,
+    Number(Number),
+    /// Boxed, since every call moves this type and few have tables.
+    Other(Box<Operand<'a>>),
+}
+
+/// Copies of tables that a kernel could not read as they were, each with its parameter's index.
+pub(crate) type TableCopies = Vec<(usize, Array)>;
+
+impl<'a> Arguments<'a> {
+    #[inline]
+    pub fn set(&mut self, index: usize, value: Operand<'a>) {
+        while self.by_index.len() <= index {
+            self.by_index.push(Argument::Unset);
+        }
+        self.by_index[index] = match value.0 {
+            Given::Scalar(scalar) => Argument::Number(scalar.number),
+            _ => Argument::Other(Box::new(value)),
+        };
+    }
+
+    pub fn set_named(&mut self, ufunc: &Ufunc, name: &str, value: Operand<'a>) {
+        match ufunc.params().position(|param| param.name == name) {
+            Some(index) => self.set(index, value),
+            None => _ = self.unknown.get_or_insert_with(|| name.into()),
+        }
+    }
+
+    /// The arrays among the arguments, each with its parameter's index.
+    #[inline]
+    pub fn tables(&self) -> impl Iterator<Item = (usize, &ArrayRef)> {
+        self.by_index.iter().enumerate().filter_map(|(index, argument)| match argument {
+            Argument::Other(operand) => Some((index, operand.array()?)),
+            _ => None,
+        })
+    }
+
+    /// Checks every parameter and appends it to `params`. Tables are not usable until
+    /// [`Self::stage_tables`] has seen them.
+    #[inline]
+    pub fn convert<'p>(
+        &'p self,
+        ufunc: &Ufunc,
+        selected: &Loop,
+        params: &mut Params<'p>,
+    ) -> Result<()> {
+        if let Some(name) = &self.unknown {
+            let names = Vec::from_iter(ufunc.params().map(|param| param.name));
+            return Err(
+                ufunc.misuse(format!("no parameter is called `{name}`; there are {names:?}"))
+            );
+        }
+        for index in 0..selected.params.len() {
+            params.push(self.convert_one(ufunc, selected, index)?);
+        }
+        Ok(())
+    }
+
+    fn convert_one(&self, ufunc: &Ufunc, selected: &Loop, index: usize) -> Result<Param<'_>> {
+        let (param, (dtype, default)) = (&ufunc.definition.params[index], selected.params[index]);
+        let refusal = |problem: &str| ufunc.misuse(format!("parameter `{}` {problem}", param.name));
+        match (self.by_index.get(index).unwrap_or(&Argument::Unset), default) {
+            (Argument::Unset, None) => Err(refusal("has no default, and was not given")),
+            (Argument::Unset, Some(default)) => {
+                Ok(Param::Value(Number::from(default).to_held(dtype.held())))
+            }
+            (Argument::Number(number), _) if !param.is_table => {
+                if number.kind() > Kind::of(dtype) {
+                    return Err(refusal(&format!(
+                        "has dtype {dtype} here, which cannot hold {number}"
+                    )));
+                }
+                in_range(*number, dtype.held()).map(Param::Value).ok_or_else(|| Error::OutOfRange {
+                    ufunc: ufunc.name(),
+                    argument: param.name,
+                    value: number.to_string(),
+                    dtype,
+                })
+            }
+            (Argument::Other(_), _) if !param.is_table => Err(refusal("must be one number")),
+            _ => match self.tables().find(|&(position, _)| position == index) {
+                None => Err(refusal("is a lookup table, and must be an array")),
+                Some((_, table)) if table.ndim() != 1 || table.len() > MAX_TABLE_LEN => {
+                    let shape = table.shape();
+                    Err(refusal(&format!(
+                        "must have one axis, shorter than 2^31, not shape {shape:?}"
+                    )))
+                }
+                Some((_, table)) if !Casting::SameKind.allows(table.dtype, dtype) => {
+                    Err(Error::Cast {
+                        ufunc: ufunc.name(),
+                        operand: format!("table `{}`", param.name),
+                        from: table.dtype,
+                        to: dtype,
+                        casting: Casting::SameKind,
+                    })
+                }
+                Some((_, table)) => Ok(table_param(table)),
+            },
+        }
+    }
+
+    /// Points `params` at copies of the tables that are strided, are not of the loop's held type, or
+    /// overlap one of `outputs`. `copies` starts empty.
+    #[inline]
+    pub fn stage_tables<'p>(
+        &self,
+        selected: &Loop,
+        outputs: &[Extent<'_>],
+        strict: bool,
+        copies: &'p mut TableCopies,
+        params: &mut Params<'p>,
+    ) -> Result<()> {
+        for (index, table) in self.tables() {
+            let held = selected.params[index].0.held();
+            // Reading a `bool` needs 0 or 1, which only a copy guarantees.
+            let is_ready = table.dtype == held && held != DType::Bool && table.is_contiguous();
+            if !is_ready || outputs.iter().any(|output| output.may_overlap(&Extent::of(table))) {
+                copies.push((index, cast::row_major_copy(table, held, strict)?));
+            }
+        }
+        for (index, copy) in &*copies {
+            params[*index] = table_param(copy);
+        }
+        Ok(())
+    }
+}
+
+fn table_param(table: &ArrayRef) -> Param<'_> {
+    let offset = if table.is_empty() { 0 } else { table.layout.offset };
+    Param::Table { memory: &table.memory, offset, len: table.len() }
+}
+
+/// `number` as a `held`, unless it would wrap or overflow.
+fn in_range(number: Number, held: DType) -> Option<Value> {
+    let is_single = Kind::of(held) >= Kind::Float && component_size(held) == size_of::<f32>();
+    let overflows = |part: f64| is_single && part.is_finite() && (part as f32).is_infinite();
+    let (re, im) = number.parts();
+    (number.fits(held) && !overflows(re) && !overflows(im)).then(|| number.to_held(held))
+}

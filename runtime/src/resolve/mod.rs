@@ -1,0 +1,116 @@
+//! Choosing a loop from the inputs' types. Nothing here knows of shapes or devices.
+
+mod refusal;
+mod request;
+mod weak;
+
+use std::iter::zip;
+
+use ufunc_kernel::table::{Definition, Loop, Rule};
+
+pub(crate) use self::refusal::accepted_dtypes;
+pub(crate) use self::request::Request;
+use crate::casting::Kind;
+use crate::error::{Error, Result};
+use crate::launch::PerOperand;
+use crate::scalar::Number;
+use crate::{Casting, DType};
+
+/// What loop search knows of an input.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum InputType {
+    /// An array or a typed scalar.
+    Strong(DType),
+    /// A bare number.
+    Weak(Number),
+}
+
+/// The loop for `inputs`, of which there is one per input of `definition`.
+///
+/// Each weak number in `inputs` is left as the value to convert to the loop's dtype.
+pub(crate) fn resolve(
+    definition: &'static Definition,
+    inputs: &mut [InputType],
+    request: &Request<'_>,
+) -> Result<&'static Loop> {
+    request.check(definition)?;
+    let mut dtypes = PerOperand::new();
+    weak::stand_ins(inputs, &mut dtypes);
+    let selected = select(definition, inputs, &dtypes, request)
+        .ok_or_else(|| refusal::no_loop(definition, &dtypes, request))?;
+    if inputs.iter().all(|input| matches!(input, InputType::Strong(_)))
+        && selected.inputs == &*dtypes
+    {
+        return Ok(selected);
+    }
+    check_casts(definition, inputs, &dtypes, selected, request.casting)?;
+    weak::fit_integers(definition, inputs, &mut dtypes, selected, request)
+}
+
+/// The loop for arrays of `dtypes`, in a call without options.
+pub(crate) fn default_loop(
+    definition: &'static Definition,
+    dtypes: &[DType],
+) -> Option<&'static Loop> {
+    select(definition, &[], dtypes, &Request::default())
+}
+
+/// Rules come first, then the search. `inputs` matters only where it is weak.
+fn select(
+    definition: &'static Definition,
+    inputs: &[InputType],
+    dtypes: &[DType],
+    request: &Request<'_>,
+) -> Option<&'static Loop> {
+    let applies = |rule: &&Rule| zip(rule.inputs, dtypes).all(|(set, dtype)| set.contains(dtype));
+    let rule = definition.rules.iter().find(applies);
+    let admitted = request.filter(definition);
+    let routed = rule.and_then(|rule| rule.target).map(|index| &definition.loops[index]);
+    if let Some(routed) = routed.filter(|routed| admitted(routed)) {
+        return Some(routed);
+    }
+    let candidates = definition.loops.iter().filter(|candidate| admitted(candidate));
+    let found = search(candidates.clone(), dtypes, request)
+        .or_else(|| weak::search_by_kind(candidates.clone(), inputs, request))
+        .or_else(|| candidates.clone().find(|candidate| request.names_every_input(candidate)))?;
+    // Refused inputs pass only where the caller has said what to convert them to.
+    let refused = rule.is_some_and(|rule| rule.target.is_none());
+    (!refused || request.names_an_input(found)).then_some(found)
+}
+
+/// An exact match, else the first candidate to which every input casts safely.
+#[inline]
+fn search(
+    candidates: impl Iterator<Item = &'static Loop> + Clone,
+    dtypes: &[DType],
+    request: &Request<'_>,
+) -> Option<&'static Loop> {
+    let first_under = |casting: Casting| {
+        candidates.clone().find(|candidate| {
+            let mut pairs = zip(dtypes, candidate.inputs).enumerate();
+            pairs.all(|(index, (&from, &to))| casting.allows(from, to) || request.pins(index))
+        })
+    };
+    first_under(Casting::No).or_else(|| first_under(Casting::Safe))
+}
+
+fn check_casts(
+    definition: &'static Definition,
+    inputs: &[InputType],
+    dtypes: &[DType],
+    selected: &Loop,
+    casting: Casting,
+) -> Result<()> {
+    for (index, (input, &to)) in zip(inputs, selected.inputs).enumerate() {
+        let allowed = match *input {
+            InputType::Strong(from) => casting.allows(from, to),
+            InputType::Weak(number) => number.kind() <= Kind::of(to) || casting == Casting::Unsafe,
+        };
+        if !allowed {
+            let operand = format!("input `{}`", definition.inputs[index]);
+            let from = dtypes[index];
+            return Err(Error::Cast { ufunc: definition.name, operand, from, to, casting });
+        }
+    }
+    Ok(())
+}

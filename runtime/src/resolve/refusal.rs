@@ -1,0 +1,54 @@
+//! Saying why no loop was found.
+
+use std::iter::zip;
+
+use ufunc_kernel::table::{Definition, Loop};
+
+use super::Request;
+use crate::{Casting, DType, Error};
+
+pub(super) fn no_loop(
+    definition: &'static Definition,
+    dtypes: &[DType],
+    request: &Request<'_>,
+) -> Error {
+    let reason = unsupported_argument(definition, dtypes).unwrap_or_else(|| {
+        let arguments =
+            zip(definition.inputs, dtypes).map(|(name, dtype)| format!("`{name}`: {dtype}"));
+        let (arguments, loops) = (list(arguments), list(definition.loops.iter().map(describe)));
+        let pinned = request.signature.iter().map(|dtype| dtype.map_or("any", DType::name));
+        let wanted = match request.dtype {
+            _ if request.is_empty() => String::new(),
+            Some(dtype) => format!(" with dtype {dtype}"),
+            None => format!(" with signature ({})", list(pinned)),
+        };
+        format!("no loop takes ({arguments}){wanted}; the supported combinations are {loops}")
+    });
+    Error::NoLoop { ufunc: definition.name, reason }
+}
+
+/// The dtypes that some loop has for input `index`, in the order of [`DType::ALL`].
+pub(crate) fn accepted_dtypes(definition: &Definition, index: usize) -> Vec<DType> {
+    let has =
+        |dtype: &DType| definition.loops.iter().any(|one| one.inputs.get(index) == Some(dtype));
+    DType::ALL.iter().copied().filter(has).collect()
+}
+
+fn unsupported_argument(definition: &Definition, dtypes: &[DType]) -> Option<String> {
+    zip(definition.inputs, dtypes).enumerate().find_map(|(index, (name, &dtype))| {
+        let accepted = accepted_dtypes(definition, index);
+        let is_supported = accepted.iter().any(|&to| Casting::Safe.allows(dtype, to));
+        let accepted = list(accepted);
+        (!is_supported).then(|| {
+            format!("argument `{name}` has dtype {dtype}, but the supported dtypes are {accepted}")
+        })
+    })
+}
+
+fn describe(one: &'static Loop) -> String {
+    crate::Signature(one).to_string()
+}
+
+fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,153 @@
+//! A ufunc as a value: its description, and calls whose operands are known only at run time.
+
+use std::fmt;
+
+use ufunc_kernel::table::{Definition, Loop};
+
+use crate::error::{Error, Result};
+use crate::resolve::{self, InputType, Request};
+use crate::{Call, DType, Operand};
+
+/// One ufunc. `ufunc!` makes one for each definition, as the constant `name::UFUNC`.
+pub struct Ufunc {
+    pub(crate) definition: &'static Definition,
+}
+
+impl Ufunc {
+    #[doc(hidden)]
+    pub const fn new(definition: &'static Definition) -> Ufunc {
+        Ufunc { definition }
+    }
+
+    /// The function's name.
+    pub fn name(&self) -> &'static str {
+        self.definition.name
+    }
+
+    /// Its doc comment.
+    pub fn docs(&self) -> &'static str {
+        self.definition.docs
+    }
+
+    /// The number of inputs, not counting parameters.
+    pub fn nin(&self) -> usize {
+        self.definition.inputs.len()
+    }
+
+    /// The number of outputs.
+    pub fn nout(&self) -> usize {
+        self.definition.outputs
+    }
+
+    /// The names of the inputs.
+    pub fn input_names(&self) -> &'static [&'static str] {
+        self.definition.inputs
+    }
+
+    /// The `#[param]` arguments, in the order written.
+    pub fn params(&self) -> impl ExactSizeIterator<Item = Parameter> + use<> {
+        let definition = self.definition;
+        definition.params.iter().enumerate().map(|(index, param)| Parameter {
+            name: param.name,
+            is_table: param.is_table,
+            has_default: definition.loops.iter().all(|one| one.params[index].1.is_some()),
+        })
+    }
+
+    /// Every combination of dtypes that has a loop, in search order.
+    pub fn loops(&self) -> impl ExactSizeIterator<Item = Signature> + Clone + use<> {
+        self.definition.loops.iter().map(Signature)
+    }
+
+    /// The first loop whose inputs are exactly `inputs`.
+    pub fn exact_loop(&self, inputs: &[DType]) -> Option<Signature> {
+        self.loops().find(|signature| signature.inputs() == inputs)
+    }
+
+    /// The dtypes that input `index` has in any loop; none, if there is no such input.
+    pub fn input_dtypes(&self, index: usize) -> Vec<DType> {
+        resolve::accepted_dtypes(self.definition, index)
+    }
+
+    /// The loop that a plain call on arrays of `inputs` runs. [`Call::resolve`] also takes weak
+    /// scalars and options into account.
+    pub fn resolve(&self, inputs: &[DType]) -> Result<Signature> {
+        self.expect_count("inputs", self.nin(), inputs.len())?;
+        let mut inputs: Vec<_> = inputs.iter().copied().map(InputType::Strong).collect();
+        resolve::resolve(self.definition, &mut inputs, &Request::default()).map(Signature)
+    }
+
+    /// Starts a call. Mistakes, such as the wrong number of inputs, are reported when it runs.
+    #[inline]
+    pub fn call<'a>(&'static self, inputs: impl IntoIterator<Item = Operand<'a>>) -> Call<'a> {
+        Call::new(self, inputs)
+    }
+
+    #[inline]
+    pub(crate) fn expect_count(&self, what: &str, expected: usize, found: usize) -> Result<()> {
+        if found == expected {
+            return Ok(());
+        }
+        Err(self.misuse(format!("the number of {what} must be {expected}, not {found}")))
+    }
+
+    pub(crate) fn misuse(&self, reason: String) -> Error {
+        Error::Argument { ufunc: self.name(), reason }
+    }
+}
+
+impl fmt::Debug for Ufunc {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Ufunc({})", self.name())
+    }
+}
+
+/// A `#[param]` argument of a ufunc.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Parameter {
+    /// Its name.
+    pub name: &'static str,
+    /// Whether it is a lookup table rather than one number.
+    pub is_table: bool,
+    /// Whether a call may leave it out.
+    pub has_default: bool,
+}
+
+/// One loop of a ufunc. It prints as `(float32, int32) -> float32`.
+#[derive(Clone, Copy)]
+pub struct Signature(pub(crate) &'static Loop);
+
+impl Signature {
+    /// The dtype of each input.
+    pub fn inputs(&self) -> &'static [DType] {
+        self.0.inputs
+    }
+
+    /// The dtype of each output.
+    pub fn outputs(&self) -> &'static [DType] {
+        self.0.outputs
+    }
+}
+
+impl fmt::Display for Signature {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let list =
+            |dtypes: &[DType]| Vec::from_iter(dtypes.iter().map(|dtype| dtype.name())).join(", ");
+        match self.outputs() {
+            [output] => write!(formatter, "({}) -> {output}", list(self.inputs())),
+            outputs => write!(formatter, "({}) -> ({})", list(self.inputs()), list(outputs)),
+        }
+    }
+}
+
+impl fmt::Debug for Signature {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}
+
+/// The dtypes of the results of a plain call on arrays of `inputs`.
+pub fn result_dtypes(ufunc: &Ufunc, inputs: &[DType]) -> Option<&'static [DType]> {
+    resolve::default_loop(ufunc.definition, inputs).map(|selected| selected.outputs)
+}
