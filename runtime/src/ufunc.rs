@@ -6,7 +6,7 @@ use ufunc_kernel::table::{Definition, Loop};
 
 use crate::error::{Error, Result};
 use crate::resolve::{self, InputType, Request};
-use crate::{Call, DType, Operand};
+use crate::{Call, DType, Operand, Scalar};
 
 /// One ufunc. `ufunc!` makes one for each definition, as the constant `name::UFUNC`.
 pub struct Ufunc {
@@ -52,6 +52,11 @@ impl Ufunc {
             is_table: param.is_table,
             has_default: definition.loops.iter().all(|one| one.params[index].1.is_some()),
         })
+    }
+
+    /// Whether reductions may combine elements in any order, and so over several axes.
+    pub fn is_reorderable(&self) -> bool {
+        self.definition.reorderable
     }
 
     /// Every combination of dtypes that has a loop, in search order.
@@ -127,6 +132,12 @@ impl Signature {
     /// The dtype of each output.
     pub fn outputs(&self) -> &'static [DType] {
         self.0.outputs
+    }
+
+    /// The result of reducing no elements, as a strong scalar of the output's dtype.
+    pub fn identity(&self) -> Option<Scalar> {
+        let dtype = Some(self.0.outputs[0]);
+        self.0.identity.map(|constant| Scalar { number: constant.into(), dtype })
     }
 }
 
