@@ -21,6 +21,7 @@ mod plan;
 mod resolve;
 mod scalar;
 mod ufunc;
+mod wgsl;
 
 pub use array::{Array, ArrayRef, ArrayView, ArrayViewMut};
 pub use call::{Call, Options};

@@ -134,6 +134,14 @@ impl Signature {
         self.0.outputs
     }
 
+    /// The loop's scalar function in WGSL, after all that it calls. Its arithmetic is calls such as
+    /// `add_f32`, which each device defines for its driver.
+    pub fn wgsl(&self) -> String {
+        let mut text = String::new();
+        crate::wgsl::link(self.0.code.wgsl, &mut Vec::new(), &mut text);
+        text
+    }
+
     /// The result of reducing no elements, as a strong scalar of the output's dtype.
     pub fn identity(&self) -> Option<Scalar> {
         let dtype = Some(self.0.outputs[0]);

@@ -34,10 +34,14 @@ pub(crate) fn accepted_dtypes(definition: &Definition, index: usize) -> Vec<DTyp
     DType::ALL.iter().copied().filter(has).collect()
 }
 
-fn unsupported_argument(definition: &Definition, dtypes: &[DType]) -> Option<String> {
+fn unsupported_argument(definition: &'static Definition, dtypes: &[DType]) -> Option<String> {
     zip(definition.inputs, dtypes).enumerate().find_map(|(index, (name, &dtype))| {
         let accepted = accepted_dtypes(definition, index);
-        let is_supported = accepted.iter().any(|&to| Casting::Safe.allows(dtype, to));
+        // With one input, a rule that rejects it is about that argument alone.
+        let is_supported = match dtypes {
+            [_] => super::default_loop(definition, dtypes).is_some(),
+            _ => accepted.iter().any(|&to| Casting::Safe.allows(dtype, to)),
+        };
         let accepted = list(accepted);
         (!is_supported).then(|| {
             format!("argument `{name}` has dtype {dtype}, but the supported dtypes are {accepted}")

@@ -1,13 +1,12 @@
 //! The ways to make a call, and its options.
 
 use ufunc_runtime::{
-    Array, ArrayView, ArrayViewMut, Casting, Complex, DType, Device, Error, Operand, Options,
-    Order, Out, Slice, astype, f16,
+    Array, ArrayView, ArrayViewMut, Casting, Complex, DType, Device, Operand, Options, Order, Out,
+    Slice, astype, f16,
 };
 
+use crate::Outcome;
 use crate::ufuncs::*;
-
-type Outcome = Result<(), Error>;
 
 fn matrix() -> Array {
     Array::from_vec(vec![1.0_f32, 2.0, 3.0, 4.0], &[2, 2]).unwrap()
@@ -126,7 +125,7 @@ fn writes_interleaved_channels() -> Outcome {
     let mut image = Array::from_vec((0..12_u8).collect(), &[2, 2, 3])?;
     let [red, green, blue] = image.view_mut().unstack(2)?.try_into().unwrap();
     mix::with(Out(0), Out(1), &blue).run_into((red, green))?;
-    assert_eq!(image.to_vec::<u8>()?, [0, 0, 2, 6, 12, 5, 12, 42, 8, 18, 90, 11]);
+    assert_eq!(image.to_vec::<u8>()?, [10, 0, 2, 31, 12, 5, 52, 42, 8, 73, 90, 11]);
     Ok(())
 }
 
@@ -200,6 +199,11 @@ fn a_ufunc_describes_itself() {
     assert_eq!(ufunc.exact_loop(&[I16, F32]).unwrap().outputs(), [F32]);
     assert!(ufunc.exact_loop(&[U8, F64]).is_none());
     assert_eq!(ufunc.resolve(&[U8, F64]).unwrap().inputs(), [I32, F64]);
+    let wgsl = ufunc.loops().next().unwrap().wgsl();
+    assert!(
+        wgsl.contains("fn fn0_scale") && wgsl.contains("mul_f32") && !wgsl.contains('$'),
+        "{wgsl}"
+    );
     let table = look_up::UFUNC.params().next().unwrap();
     assert_eq!((table.name, table.is_table, table.has_default), ("table", true, false));
 }

@@ -110,6 +110,12 @@ ufunc!(
 
     #[types(T = [u8, i16, i32, i64, f16, f32, f64])]
     pub fn mix<T>(a: T, b: T, c: T) -> (T, T) {
-        (a + 2 * b - c, a * b)
+        (a + 2 * b + 4 * c, a * b)
+    }
+
+    /// A sum whose vector form leaves some elements to the scalar one.
+    #[types(T = [i16, f32, f64])]
+    pub fn hesitant_add<T>(a: T, b: T) -> T {
+        if rare(a > 7) { b + a } else { a + b }
     }
 );

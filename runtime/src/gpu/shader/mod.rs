@@ -70,21 +70,7 @@ impl Shader {
 
     /// Links a fragment and all that it calls, and returns the name of its function.
     pub fn import(&mut self, fragment: &'static Fragment) -> String {
-        let name = |index: usize| format!("fn{index}_{}", fragment.name);
-        if let Some(index) = self.fragments.iter().position(|&seen| std::ptr::eq(seen, fragment)) {
-            return name(index);
-        }
-        let mut names = vec![name(self.fragments.len())];
-        self.fragments.push(fragment);
-        names.extend(fragment.callees.iter().map(|callee| self.import(callee)));
-        // Placeholders are the odd pieces between dollar signs.
-        for (position, piece) in fragment.source.split('$').enumerate() {
-            let placeholder = piece.parse().ok().filter(|_| position % 2 == 1);
-            self.text +=
-                placeholder.and_then(|index: usize| names.get(index)).map_or(piece, |name| name);
-        }
-        self.text.push('\n');
-        names.swap_remove(0)
+        crate::wgsl::link(fragment, &mut self.fragments, &mut self.text)
     }
 
     /// The driver's text and the fragments, without the prelude.
