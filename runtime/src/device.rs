@@ -8,6 +8,7 @@ use crate::error::Result;
 #[cfg(feature = "gpu")]
 use crate::gpu::{self, Gpu};
 use crate::launch::Launch;
+use crate::methods::task::{Operation, Task};
 
 /// Where arrays live and calls run. Clones refer to the same device.
 #[derive(Clone, PartialEq, Eq)]
@@ -97,6 +98,26 @@ impl Device {
             Backend::Gpu(gpu) => gpu.execute(launch, strict)?,
         }
         Ok(())
+    }
+
+    /// Runs `task`, as [`Self::execute`] runs a launch.
+    ///
+    /// # Safety
+    ///
+    /// Both meet the conditions of [`crate::methods::task`], and their memory is this device's.
+    #[cfg_attr(not(feature = "gpu"), expect(unused_variables))]
+    pub(crate) unsafe fn execute_method(
+        &self,
+        operation: &Operation<'_>,
+        task: &Task<'_>,
+        strict: bool,
+    ) -> Result<()> {
+        match &self.0 {
+            // SAFETY: the caller's promise.
+            Backend::Cpu => unsafe { cpu::methods::execute(operation, task) },
+            #[cfg(feature = "gpu")]
+            Backend::Gpu(gpu) => gpu.execute_method(operation, task, strict),
+        }
     }
 }
 

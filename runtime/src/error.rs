@@ -112,6 +112,20 @@ pub enum Error {
         len: usize,
     },
 
+    /// Indices are not integers, are more than the axes, or do not broadcast together.
+    #[error("{0}")]
+    Indexing(String),
+
+    /// A method such as `reduce` is not defined for this ufunc, or for these axes or values.
+    #[error("{ufunc}: {reason}")]
+    #[non_exhaustive]
+    Method {
+        /// The ufunc's name.
+        ufunc: &'static str,
+        /// What is wrong.
+        reason: String,
+    },
+
     /// A shape has more than [`MAX_DIMS`] dimensions.
     #[error("{0} dimensions are more than the limit of {MAX_DIMS}")]
     TooManyDims(usize),

@@ -9,6 +9,7 @@ pub(crate) mod convert;
 mod halves;
 pub(crate) mod kernel;
 pub(crate) mod level;
+pub(crate) mod methods;
 mod parts;
 pub(crate) mod strided;
 pub(crate) mod threads;

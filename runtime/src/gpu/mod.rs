@@ -11,6 +11,7 @@ mod elementwise;
 mod fallback;
 mod fault;
 mod interop;
+mod methods;
 mod open;
 mod pipeline;
 mod probe;
