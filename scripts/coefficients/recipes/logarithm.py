@@ -22,20 +22,31 @@ def constants() -> Iterator[Constant]:
     )
 
     for fmt in F32, F64:
-        yield Constant(file, f"RELATIVE_ERRORS_{fmt.suffix}", fmt, relative_errors(fmt))
-    for fmt, terms in (F32, 4), (F64, 8):
-        yield Constant(
-            "real/extended_logarithm.rs", f"SERIES_{fmt.suffix}", fmt, extended(fmt, terms)
-        )
+        yield Constant(file, f"LOG2_E_ERROR_{fmt.suffix}", fmt, with_error(1 / mp.ln2, fmt)[1])
+        factors = (with_error(1 / mp.ln10, fmt), positive_parts(mp.log10(2), fmt))
+        yield Constant(file, f"DECIMAL_{fmt.suffix}", fmt, factors)
+
+    file = "real/extended_logarithm.rs"
+    for fmt, terms, slope_terms in (F32, 4, 3), (F64, 8, 4):
+        yield Constant(file, f"SERIES_{fmt.suffix}", fmt, extended(fmt, terms))
+        slope = fit(lambda u: 1 / (1 + u / 2), (-2 * LARGEST_S, 2 * LARGEST_S), slope_terms, fmt)
+        yield Constant(file, f"SLOPE_{fmt.suffix}", fmt, slope)
+
     for fmt, terms in (F32, 4), (F64, 9):
         series = fit_odd(mp.atanh, 0.27, terms, fmt)
         yield Constant("real/inverse_hyperbolic.rs", f"SERIES_{fmt.suffix}", fmt, series)
 
 
-def relative_errors(fmt: Format) -> tuple[Real, ...]:
-    """The low parts of the constants of log2 and log10, over the factor that multiplies them."""
-    log2_e, log10_e, log10_2 = map(fmt.split, (1 / mp.ln2, 1 / mp.ln10, mp.log10(2)))
-    return (log2_e[1] / log2_e[0], log10_e[1] / log10_e[0], log10_2[1] / log10_e[0])
+def with_error(value: Real, fmt: Format) -> tuple[float, float]:
+    """The rounded value, and what the rounding lost relative to it."""
+    high, low = fmt.split(value)
+    return high, low / high
+
+
+def positive_parts(value: Real, fmt: Format) -> tuple[float, Real]:
+    """The value rounded down, and the rest."""
+    high = float(mp.fadd(value, 0, prec=fmt.precision, rounding="f"))
+    return high, value - high
 
 
 def extended(fmt: Format, terms: int) -> Polynomial:

@@ -73,7 +73,7 @@ ufunc!(
             if is_turned { (1.0, short - long, short) } else { (0.0, short, 0.0) };
         let bottom = long + extra;
         let t = top / bottom;
-        let lost = t.mul_add(-extra, t.mul_add(-long, top)) * (0.875 * rough_recip(bottom));
+        let lost = t.mul_add(-extra, t.mul_add(-long, top)) * rough_recip(bottom);
         let z = t * t;
         (eighths, t, (t * z).mul_add(series(z), lost))
     }

@@ -1,10 +1,10 @@
 //! The logarithm with ten extra bits, and logarithms to any base.
 //!
-//! With x = 2^e (1 + f) and u = f / (1 + f/2), |u| <= 0.344, ln(1 + f) = u + u^3/12 + u^5 P(u^2).
-//! The first two terms keep their rounding errors.
+//! With x = 2^e (1 + f) and u = f / (1 + f/2), |u| <= 0.344, ln(1 + f) = u + uw, where
+//! w = u^2/12 + u^4 P(u^2). The rounding errors of u, w and their combination are recovered.
 //!
-//! Flushing is harmless: u is zero or at least 2^-24, so only the rounding error of u^3 can be
-//! subnormal, and that is then lost in a sum with u^3/12 itself.
+//! Flushing is harmless: u is zero or at least 2^-24, so a term can be subnormal only when uw, above
+//! 2^-76, is itself part of the low sum and swamps it.
 //!
 //! MEASURED log
 
@@ -36,33 +36,50 @@ ufunc!(
     #[helper(T = [f32, f64])]
     #[flush_safe]
     pub fn ln_parts<T>(x: T) -> (T, T) {
-        let (e, f) = split_exponent(x);
-        let (head, tail) = ln_1p_parts(f);
-        let high = e.mul_add(T::LN_2, head);
-        let low = (e.mul_add(T::LN_2, -high) + head) + e.mul_add(ln_2(x).1, tail);
+        let (high, low) = ln_terms(x, true);
         let sum = high + low;
         (sum, (high - sum) + low)
     }
 
+    /// ln x as a sum whose second term is a few last places of the first, which is right for
+    /// special values too. It has 11 extra bits if `is_full`, and otherwise 6.
+    #[helper(T = [f32, f64])]
     #[flush_safe]
-    fn ln_1p_parts<T>(f: T) -> (T, T) {
-        let half = 0.5 * f;
-        let inverse = 1.0 / (1.0 + half);
-        let u = f * inverse;
-        let u_low = u.mul_add(-half, f - u) * inverse;
-
-        let square = u * u;
-        let cube = square * u;
-        let cube_low = u.mul_add(u.mul_add(u, -square), square.mul_add(u, -cube));
-        let twelfth = 1.0 / 12.0 as T;
-        let head = cube.mul_add(twelfth, u);
-        let lost = cube_low.mul_add(twelfth, cube.mul_add(twelfth, u - head));
-
-        let slope = square.mul_add(0.0625, 0.25).mul_add(square, 1.0);
-        (head, cube.mul_add(series(square), u_low.mul_add(slope, lost)))
+    pub fn ln_terms<T>(x: T, is_full: bool) -> (T, T) {
+        let (e, f) = split_exponent(x);
+        let (head, tail) = ln_1p_terms(f, is_full);
+        let high = e.mul_add(T::LN_2, head);
+        (high, (e.mul_add(T::LN_2, -high) + head) + e.mul_add(ln_2(x).1, tail))
     }
 
-    // (2 atanh(u/2) - u) / u^3 less the rounded 1/12, in u^2
+    #[flush_safe]
+    fn ln_1p_terms<T>(f: T, is_full: bool) -> (T, T) {
+        let half = 0.5 * f;
+        let u = f / (1.0 + half);
+        let remainder = u.mul_add(-half, f - u);
+
+        let (z, twelfth) = (u * u, 1.0 / 12.0 as T);
+        let rest =
+            if is_full { z.mul_add(series(z), u.mul_add(u, -z) * twelfth) } else { z * series(z) };
+        let w = z.mul_add(twelfth, rest);
+        let head = u.mul_add(w, u);
+        let lost = remainder.mul_add(slope(u), u.mul_add(w, u - head));
+        (head, if is_full { u.mul_add(z.mul_add(twelfth, -w) + rest, lost) } else { lost })
+    }
+
+    // 1 / (1 + u/2): what the logarithm gains per unit of the division's remainder.
+    const SLOPE_F32: [f32; 3] = [1.0, -0.51129186, 0.25564593];
+    const SLOPE_F64: [f64; 4] =
+        [0.9998883365102965, -0.49994416825514826, 0.25755622908056836, -0.12877811454028415];
+
+    fn slope(u: f32) -> f32 {
+        horner(u, SLOPE_F32)
+    }
+    fn slope(u: f64) -> f64 {
+        horner(u, SLOPE_F64)
+    }
+
+    // (2 atanh(u/2) - u) / u^3 less the rounded 1/12, in z = u^2
     const SERIES_F32: [f32; 4] = [-3.761963e-9, 0.0125001045, 0.0022294833, 0.0004605562];
     const SERIES_F64: [f64; 8] = [
         -2.5005325221397424e-18,
@@ -75,10 +92,10 @@ ufunc!(
         1.0110099941421385e-6,
     ];
 
-    fn series(square: f32) -> f32 {
-        horner(square, SERIES_F32)
+    fn series(z: f32) -> f32 {
+        horner(z, SERIES_F32)
     }
-    fn series(square: f64) -> f64 {
-        even_odd(square, SERIES_F64)
+    fn series(z: f64) -> f64 {
+        even_odd(z, SERIES_F64)
     }
 );

@@ -2,7 +2,7 @@
 //!
 //! With x = 2^e (1 + f) and 1 + f between √½ and √2, ln x = e ln 2 + f + tail(f). For `f32` the tail
 //! is a polynomial. For `f64` that would need 20 terms, so it comes from ln(1 + f) = 2 atanh(s),
-//! s = f / (2 + f). Only subnormal inputs take the rare path.
+//! s = f / (2 + f). Only subnormal inputs and +∞ take the rare path.
 //!
 //! Flushing is harmless: inputs are classified by their bits, and f is zero or at least 2^-25.
 //!
@@ -12,7 +12,7 @@ use crate::math::polynomial::ufunc;
 
 ufunc!(
     use crate::math::real::constants::ln_2;
-    use crate::math::real::scaling::{is_positive_below, normalizer};
+    use crate::math::real::scaling::normalizer;
 
     /// The natural logarithm.
     #[helper(T = [f32, f64])]
@@ -21,7 +21,7 @@ ufunc!(
         let (e, f) = split_exponent(x);
         // The low part of ln 2 is worth only 0.05 ULP in `f32`.
         let rest = if T::MANTISSA_DIGITS > 24 { f + tail(f, e * ln_2(x).1) } else { tail(f, f) };
-        with_special_values(x, e.mul_add(T::LN_2, rest))
+        e.mul_add(T::LN_2, rest)
     }
 
     /// The logarithm to base 2, exact at powers of 2.
@@ -29,8 +29,8 @@ ufunc!(
     #[flush_safe]
     pub fn log2<T>(x: T) -> T {
         let (e, f) = split_exponent(x);
-        let rest = T::LOG2_E * tail(f, f * relative_errors(x).0);
-        with_special_values(x, e + f.mul_add(T::LOG2_E, rest))
+        let rest = T::LOG2_E * tail(f, f * log2_e_error(x));
+        e + f.mul_add(T::LOG2_E, rest)
     }
 
     /// The logarithm to base 10, exact at powers of 10.
@@ -38,9 +38,9 @@ ufunc!(
     #[flush_safe]
     pub fn log10<T>(x: T) -> T {
         let (e, f) = split_exponent(x);
-        let (_, per_f, per_e) = relative_errors(x);
-        let rest = T::LOG10_E * tail(f, f.mul_add(per_f, e * per_e));
-        with_special_values(x, e.mul_add(T::LOG10_2, f.mul_add(T::LOG10_E, rest)))
+        let (log10_e, log10_2) = decimal_factors(x);
+        let rest = log10_e.0.mul_add(tail(f, f * log10_e.1), e * log10_2.1);
+        e.mul_add(log10_2.0, f.mul_add(log10_e.0, rest))
     }
 
     /// ln(1 + x), accurate near zero.
@@ -49,7 +49,7 @@ ufunc!(
     pub fn ln_1p<T>(x: T) -> T {
         let sum = 1.0 + x;
         let result = with_special_values(sum, ln_sum(sum, x - (sum - 1.0)));
-        if x.abs() < T::EPSILON / 4.0 { x } else { result }
+        if x.abs() < T::EPSILON / 4.0 || x == T::INFINITY { x } else { result }
     }
 
     /// ln(high + low), for a positive normal `high` and a `low` of a few of its last places.
@@ -67,10 +67,21 @@ ufunc!(
         e.mul_add(T::LN_2, f + tail(f, small))
     }
 
-    /// `(e, f)` such that x = 2^e (1 + f), for a positive finite `x`; both are finite for any `x`.
+    /// `(e, f)` such that x = 2^e (1 + f). For any `x`, f is finite and e ln 2 is the logarithm if
+    /// that is infinite or NaN.
     #[helper(T = [f32, f64])]
     pub fn split_exponent<T>(x: T) -> (T, T) {
-        let (normal, shift) = if rare(is_positive_below(x, T::MIN_POSITIVE)) {
+        let (e, f) = split_positive(x);
+        (with_special_values(x, e), f)
+    }
+
+    fn split_positive<T>(x: T) -> (T, T) {
+        let (least, end) = (T::MIN_POSITIVE.to_bits(), T::INFINITY.to_bits());
+        let is_normal = x.to_bits().wrapping_sub(least) < end - least;
+        let (normal, shift) = if rare(is_positive(x) && !is_normal) {
+            if x.is_infinite() {
+                return (x, 0.0);
+            }
             // A subnormal number is its bits times a fixed power of two.
             (x.to_bits() as T, (T::MANTISSA_DIGITS as i32 - T::MIN_EXP) as T)
         } else {
@@ -99,17 +110,18 @@ ufunc!(
         x.to_bits().wrapping_add(f64::ONE.to_bits() - f64::FRAC_1_SQRT_2.to_bits())
     }
 
-    #[flush_safe]
-    fn with_special_values<T>(x: T, logarithm: T) -> T {
-        if is_positive_below(x, T::INFINITY) {
-            logarithm
-        } else if x.abs().to_bits() == 0 {
-            T::NEG_INFINITY
-        } else if x == T::INFINITY {
-            x
-        } else {
-            T::NAN
-        }
+    /// `value` for a positive `x`, and otherwise the logarithm of `x`.
+    fn with_special_values<T>(x: T, value: T) -> T {
+        let singular = if x.abs().to_bits() == 0 { T::NEG_INFINITY } else { T::NAN };
+        if is_positive(x) { value } else { singular }
+    }
+
+    // By bits, so that a GPU needs no guard against flushing.
+    fn is_positive(x: f32) -> bool {
+        x.to_bits().wrapping_sub(1) < f32::INFINITY.to_bits()
+    }
+    fn is_positive(x: f64) -> bool {
+        x > 0.0
     }
 
     // (ln(1 + f) - f) / f^2
@@ -143,18 +155,30 @@ ufunc!(
         // As 2s = f - sf, the rounding errors of s reach only the tail.
         let s = f / (2.0 + f);
         let z = s * s;
-        s.mul_add(z.mul_add(even_odd(z, TAIL_F64), -f), addend)
+        s.mul_add(z.mul_add(horner(z, TAIL_F64), -f), addend)
     }
 
-    // What rounding took from LOG2_E, over LOG2_E; then from LOG10_E and LOG10_2, over LOG10_E.
-    const RELATIVE_ERRORS_F32: (f32, f32, f32) = (1.3349759e-8, -2.3263132e-8, -3.2975294e-8);
-    const RELATIVE_ERRORS_F64: (f64, f64, f64) =
-        (1.4109200603052237e-17, 2.528974453931558e-17, -6.455822591846238e-18);
+    // What rounding took from LOG2_E, relative to it.
+    const LOG2_E_ERROR_F32: f32 = 1.3349759e-8;
+    const LOG2_E_ERROR_F64: f64 = 1.4109200603052237e-17;
 
-    fn relative_errors(_like: f32) -> (f32, f32, f32) {
-        RELATIVE_ERRORS_F32
+    fn log2_e_error(_like: f32) -> f32 {
+        LOG2_E_ERROR_F32
     }
-    fn relative_errors(_like: f64) -> (f64, f64, f64) {
-        RELATIVE_ERRORS_F64
+    fn log2_e_error(_like: f64) -> f64 {
+        LOG2_E_ERROR_F64
+    }
+
+    // log10 e with its relative error; log10 2 in two parts, both positive so that e may be infinite.
+    const DECIMAL_F32: ((f32, f32), (f32, f32)) =
+        ((0.4342945, -2.3263132e-8), (0.30102998, 1.5481334e-8));
+    const DECIMAL_F64: ((f64, f64), (f64, f64)) =
+        ((0.4342944819032518, 2.528974453931558e-17), (0.30102999566398114, 5.270742310347266e-17));
+
+    fn decimal_factors(_like: f32) -> ((f32, f32), (f32, f32)) {
+        DECIMAL_F32
+    }
+    fn decimal_factors(_like: f64) -> ((f64, f64), (f64, f64)) {
+        DECIMAL_F64
     }
 );
