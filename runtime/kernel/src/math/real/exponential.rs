@@ -31,12 +31,17 @@ ufunc!(
         scale(exp2_series(r).mul_add(r, 1.0), n, power)
     }
 
-    /// e^(high + low), for any `high` and `|low| <= 2^-8`. A result of 0 or infinity ignores `low`.
+    /// e^(high + low), for any `high` and a `low` of a few of its last places. A result of zero or
+    /// infinity ignores `low`.
     #[helper(T = [f32, f64])]
     #[flush_safe]
     pub fn exp_sum<T>(high: T, low: T) -> T {
-        let (n, power, head) = reduce_by_ln_2(high);
-        scale(exp_of_sum(head, n.mul_add(-ln_2(high).1, low)), n, power)
+        // `low` joins only at the end, so the polynomial need not wait for it.
+        let (n, power, r) = reduce_by_ln_2(high);
+        let linear = 1.0 + r;
+        let tail = (r * r).mul_add(exp_series(r), (1.0 - linear) + r);
+        let rest = n.mul_add(-ln_2(high).1, low);
+        scale(linear + rest.mul_add(linear + tail, tail), n, power)
     }
 
     /// `(m, k)` such that e^(high + low) = m 2^k, for `|high| <= 4000` and `|low| <= 2^-8`.
@@ -46,7 +51,9 @@ ufunc!(
         let (n, _, head) = reduce_by_ln_2(high);
         let offset = 1.5 / T::EPSILON;
         let k = (n + offset).to_bits().wrapping_sub(offset.to_bits()) as i32;
-        (exp_of_sum(head, n.mul_add(-ln_2(high).1, low)), k)
+        let rest = n.mul_add(-ln_2(high).1, low);
+        let (r, linear) = (head + rest, 1.0 + head);
+        (linear + (r * r).mul_add(exp_series(r), ((1.0 - linear) + head) + rest), k)
     }
 
     /// e^x / 2 for a large positive `x`, finite even where e^x has just overflowed.
@@ -70,14 +77,6 @@ ufunc!(
     #[flush_safe]
     fn exp_reduced<T>(r: T) -> T {
         exp_series(r).mul_add(r, 1.0).mul_add(r, 1.0)
-    }
-
-    /// e^(head + rest), for four more operations and half the error of `exp_reduced`.
-    #[flush_safe]
-    fn exp_of_sum<T>(head: T, rest: T) -> T {
-        let r = head + rest;
-        let sum = 1.0 + head;
-        sum + (r * r).mul_add(exp_series(r), ((1.0 - sum) + head) + rest)
     }
 
     /// m 2^n for any `n`, given the `power` of `nearest_power`.

@@ -54,9 +54,8 @@ ufunc!(
 
     #[flush_safe]
     fn ln_1p_terms<T>(f: T, is_full: bool) -> (T, T) {
-        let half = 0.5 * f;
-        let u = f / (1.0 + half);
-        let remainder = u.mul_add(-half, f - u);
+        let u = f / f.mul_add(0.5, 1.0);
+        let remainder = u.mul_add(-0.5 * f, f - u);
 
         let (z, twelfth) = (u * u, 1.0 / 12.0 as T);
         let rest =

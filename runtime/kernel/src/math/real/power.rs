@@ -49,8 +49,7 @@ ufunc!(
         let offset = 1.5 / T::EPSILON;
         let sum = y + offset;
         let is_integer = sum - offset == y;
-        let last_bit_as_sign = sum.to_bits() << (-T::ZERO).to_bits().trailing_zeros();
-        (y, is_integer, if is_integer { T::from_bits(last_bit_as_sign) } else { 0.0 })
+        (y, is_integer, if is_integer { T::from_bits(last_bit_first(sum.to_bits())) } else { 0.0 })
     }
 
     /// The same for any nonzero `y`, which is clamped to where no result depends on its size.
@@ -62,5 +61,9 @@ ufunc!(
         let is_integer = size.trunc() == size;
         let is_odd = is_integer && (0.5 * size).trunc() != 0.5 * size;
         (size.copysign(y), is_integer, if is_odd { -0.0 } else { 0.0 })
+    }
+
+    fn last_bit_first<U>(bits: U) -> U {
+        bits << (U::BITS - 1)
     }
 );
