@@ -21,10 +21,12 @@ def constants() -> Iterator[Constant]:
         file, "TAIL_F64", F64, Polynomial([2 * c for c in atanh.coefficients], atanh.error)
     )
 
+    for base in 2, 10:
+        yield Constant(file, f"LOG{base}_TAIL_F32", F32, single_tail(base))
+        high, low = F64.split(1 / mp.log(base))
+        yield Constant(file, f"LOG{base}_E_ERROR_F64", F64, low / high)
     for fmt in F32, F64:
-        yield Constant(file, f"LOG2_E_ERROR_{fmt.suffix}", fmt, with_error(1 / mp.ln2, fmt)[1])
-        factors = (with_error(1 / mp.ln10, fmt), positive_parts(mp.log10(2), fmt))
-        yield Constant(file, f"DECIMAL_{fmt.suffix}", fmt, factors)
+        yield Constant(file, f"LOG10_2_{fmt.suffix}", fmt, positive_parts(mp.log10(2), fmt))
 
     file = "real/extended_logarithm.rs"
     for fmt, terms, slope_terms in (F32, 4, 3), (F64, 8, 4):
@@ -37,10 +39,14 @@ def constants() -> Iterator[Constant]:
         yield Constant("real/inverse_hyperbolic.rs", f"SERIES_{fmt.suffix}", fmt, series)
 
 
-def with_error(value: Real, fmt: Format) -> tuple[float, float]:
-    """The rounded value, and what the rounding lost relative to it."""
-    high, low = fmt.split(value)
-    return high, low / high
+def single_tail(base: int) -> Polynomial:
+    """What log(1 + f) / f has beyond its rounded constant term, in `f32`."""
+    rounded = F32.round(1 / mp.log(base))
+
+    def ratio(f: Real) -> Real:
+        return mp.log(1 + f, base) / f
+
+    return fit(lambda f: ratio(f) - rounded, FRACTIONS, 9, F32, lambda f: 1 / ratio(f))
 
 
 def positive_parts(value: Real, fmt: Format) -> tuple[float, Real]:

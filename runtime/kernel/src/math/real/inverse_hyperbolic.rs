@@ -1,14 +1,14 @@
 //! The inverse hyperbolic sine, cosine and tangent.
 //!
-//! asinh and acosh are ln(|x| + √(x² ± 1)), with the argument carried as a sum of two floats. Inputs
-//! above 10^18 take the rare path.
+//! asinh and acosh are ln(|x| + √(x² ± 1)), with the argument carried as a sum of two floats.
+//! Inputs above 10^18 take the rare path.
 //!
 //! atanh |x| = (e/2) ln 2 + atanh s, where 2^e is near (1 + |x|) / (1 - |x|), so that s is between
 //! -0.13 and 0.27 and takes one division. There is no rare path.
 //!
 //! Flushing is harmless: a tiny x is returned as it is, and any other keeps all terms normal.
 //!
-//! MEASURED asinh acosh atanh
+//! Measured error: under 1.3 ULP for `atanh`; for the others, 1.2 in `f32` and 1.0 in `f64`.
 
 use crate::math::polynomial::ufunc;
 

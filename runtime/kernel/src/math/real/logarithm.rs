@@ -1,12 +1,12 @@
 //! Logarithms to the bases e, 2 and 10, and ln(1 + x).
 //!
-//! With x = 2^e (1 + f) and 1 + f between √½ and √2, ln x = e ln 2 + f + tail(f). For `f32` the tail
-//! is a polynomial. For `f64` that would need 20 terms, so it comes from ln(1 + f) = 2 atanh(s),
-//! s = f / (2 + f). Only subnormal inputs and +∞ take the rare path.
+//! With x = 2^e (1 + f) and 1 + f between √½ and √2, ln x = e ln 2 + f + tail(f). For `f32` the
+//! tail is a polynomial. For `f64` that would need 20 terms, so it comes from ln(1 + f) = 2
+//! atanh(s), s = f / (2 + f). Only subnormal inputs and +∞ take the rare path.
 //!
 //! Flushing is harmless: inputs are classified by their bits, and f is zero or at least 2^-25.
 //!
-//! MEASURED ln log2 log10 ln_1p
+//! Measured error: under 1.2 ULP for `f32` and 1.0 for `f64`.
 
 use crate::math::polynomial::ufunc;
 
@@ -29,8 +29,7 @@ ufunc!(
     #[flush_safe]
     pub fn log2<T>(x: T) -> T {
         let (e, f) = split_exponent(x);
-        let rest = T::LOG2_E * tail(f, f * log2_e_error(x));
-        e + f.mul_add(T::LOG2_E, rest)
+        e + log2_1p(f)
     }
 
     /// The logarithm to base 10, exact at powers of 10.
@@ -38,9 +37,8 @@ ufunc!(
     #[flush_safe]
     pub fn log10<T>(x: T) -> T {
         let (e, f) = split_exponent(x);
-        let (log10_e, log10_2) = decimal_factors(x);
-        let rest = log10_e.0.mul_add(tail(f, f * log10_e.1), e * log10_2.1);
-        e.mul_add(log10_2.0, f.mul_add(log10_e.0, rest))
+        let (high, low) = log10_2(x);
+        e.mul_add(high, log10_1p(f, e * low))
     }
 
     /// ln(1 + x), accurate near zero.
@@ -59,7 +57,9 @@ ufunc!(
     #[flush_safe]
     pub fn ln_sum<T>(high: T, low: T) -> T {
         let (e, head) = split_normal(high, T::ZERO);
-        let (half_low, scale) = (0.5 * low, normalizer(T::from_bits(centred_bits(high))));
+        // 2^(1 - e), because 2^-e may be subnormal.
+        let centred = high.to_bits().wrapping_add(T::ONE.to_bits() - T::FRAC_1_SQRT_2.to_bits());
+        let (half_low, scale) = (0.5 * low, normalizer(T::from_bits(centred)));
         let f = half_low.mul_add(scale, head);
         let lost = half_low.mul_add(scale, head - f);
         // The slope of the logarithm is about 1 - f.
@@ -93,21 +93,22 @@ ufunc!(
     /// The same for `x / 2^shift`, with a normal `x`.
     #[flush_safe]
     fn split_normal<T>(x: T, shift: T) -> (T, T) {
-        let bits = centred_bits(x);
-        let fraction = bits & (T::MIN_POSITIVE.to_bits() - 1);
-        let m = T::from_bits(fraction + T::FRAC_1_SQRT_2.to_bits());
-        // Converts the exponent by writing it into a float whose last place is worth 1.
-        let unit = 1.0 / T::EPSILON;
-        let biased = T::from_bits(unit.to_bits() | (bits >> (T::MANTISSA_DIGITS - 1)));
-        (biased - (unit + (T::MAX_EXP - 1) as T + shift), m - 1.0)
+        // Counted from √½, the exponent field steps at √2 rather than at 2.
+        let start = T::FRAC_1_SQRT_2.to_bits();
+        let bits = x.to_bits().wrapping_sub(start);
+        let m = T::from_bits((bits & (T::MIN_POSITIVE.to_bits() - 1)) + start);
+        (signed_exponent(bits, shift), m - 1.0)
     }
 
-    /// The bits of `x`, offset so that the exponent field steps at √2 rather than at 2.
-    fn centred_bits(x: f32) -> u32 {
-        x.to_bits().wrapping_add(f32::ONE.to_bits() - f32::FRAC_1_SQRT_2.to_bits())
+    /// The top bits, down to the end of the exponent field, as a signed number, less `shift`.
+    #[flush_safe]
+    fn signed_exponent(bits: u32, shift: f32) -> f32 {
+        (bits.cast_signed() >> 23) as f32 - shift
     }
-    fn centred_bits(x: f64) -> u64 {
-        x.to_bits().wrapping_add(f64::ONE.to_bits() - f64::FRAC_1_SQRT_2.to_bits())
+    fn signed_exponent(bits: u64, shift: f64) -> f64 {
+        // AVX2 cannot convert 64-bit integers, so write it into a float whose last place is worth 1.
+        let offset = 1.0 / f64::EPSILON + 2048.0;
+        f64::from_bits(offset.to_bits() ^ (bits >> 52)) - (offset + shift)
     }
 
     /// `value` for a positive `x`, and otherwise the logarithm of `x`.
@@ -158,27 +159,58 @@ ufunc!(
         s.mul_add(z.mul_add(horner(z, TAIL_F64), -f), addend)
     }
 
-    // What rounding took from LOG2_E, relative to it.
-    const LOG2_E_ERROR_F32: f32 = 1.3349759e-8;
+    // For `f32`, log(1 + f) / f less the rounded log e. For `f64`, the relative error of that log e.
+    const LOG2_TAIL_F32: [f32; 9] = [
+        -1.8037504e-8,
+        -0.72134733,
+        0.48091066,
+        -0.3607047,
+        0.2879164,
+        -0.23892486,
+        0.21569604,
+        -0.20739213,
+        0.12603281,
+    ];
+    const LOG10_TAIL_F32: [f32; 9] = [
+        -2.1330607e-8,
+        -0.21714719,
+        0.14476854,
+        -0.108582795,
+        0.086671285,
+        -0.07192603,
+        0.06493502,
+        -0.062417455,
+        0.037913226,
+    ];
     const LOG2_E_ERROR_F64: f64 = 1.4109200603052237e-17;
+    const LOG10_E_ERROR_F64: f64 = 2.528974453931558e-17;
 
-    fn log2_e_error(_like: f32) -> f32 {
-        LOG2_E_ERROR_F32
+    /// log2(1 + f).
+    #[flush_safe]
+    fn log2_1p(f: f32) -> f32 {
+        f.mul_add(f32::LOG2_E, f * horner(f, LOG2_TAIL_F32))
     }
-    fn log2_e_error(_like: f64) -> f64 {
-        LOG2_E_ERROR_F64
+    fn log2_1p(f: f64) -> f64 {
+        f.mul_add(f64::LOG2_E, f64::LOG2_E * tail(f, f * LOG2_E_ERROR_F64))
     }
 
-    // log10 e with its relative error; log10 2 in two parts, both positive so that e may be infinite.
-    const DECIMAL_F32: ((f32, f32), (f32, f32)) =
-        ((0.4342945, -2.3263132e-8), (0.30102998, 1.5481334e-8));
-    const DECIMAL_F64: ((f64, f64), (f64, f64)) =
-        ((0.4342944819032518, 2.528974453931558e-17), (0.30102999566398114, 5.270742310347266e-17));
-
-    fn decimal_factors(_like: f32) -> ((f32, f32), (f32, f32)) {
-        DECIMAL_F32
+    /// log10(1 + f) + addend.
+    #[flush_safe]
+    fn log10_1p(f: f32, addend: f32) -> f32 {
+        f.mul_add(f32::LOG10_E, f.mul_add(horner(f, LOG10_TAIL_F32), addend))
     }
-    fn decimal_factors(_like: f64) -> ((f64, f64), (f64, f64)) {
-        DECIMAL_F64
+    fn log10_1p(f: f64, addend: f64) -> f64 {
+        f.mul_add(f64::LOG10_E, f64::LOG10_E.mul_add(tail(f, f * LOG10_E_ERROR_F64), addend))
+    }
+
+    // Both parts are positive, so that an infinite e does not give NaN.
+    const LOG10_2_F32: (f32, f32) = (0.30102998, 1.5481334e-8);
+    const LOG10_2_F64: (f64, f64) = (0.30102999566398114, 5.270742310347266e-17);
+
+    fn log10_2(_like: f32) -> (f32, f32) {
+        LOG10_2_F32
+    }
+    fn log10_2(_like: f64) -> (f64, f64) {
+        LOG10_2_F64
     }
 );

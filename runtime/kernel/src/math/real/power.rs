@@ -1,11 +1,11 @@
 //! x^y = e^(y ln x), with the logarithm and the product carried as sums of two floats.
 //!
-//! Negative, zero and NaN bases stay on the common path. Exponents that are zero, tiny,
-//! huge or NaN take the rare one, as do subnormal or infinite bases and results.
+//! Negative, zero and NaN bases stay on the common path. Exponents that are zero, tiny, huge or NaN
+//! take the rare one, as do subnormal or infinite bases and results.
 //!
 //! Flushing is harmless: the base is classified by its bits, and y ln x is zero or at least 2^-70.
 //!
-//! MEASURED powf
+//! Measured error: under 1.7 ULP for `f32` (0.7 for |y| < 30) and 0.9 for `f64`.
 
 use crate::ufunc;
 

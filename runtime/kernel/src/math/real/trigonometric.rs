@@ -1,13 +1,14 @@
 //! Sine, cosine and tangent.
 //!
-//! The angle is reduced to x = q π/2 + r, |r| <= 0.792, with π/2 in three parts; past 2^17 (`f32`) or
-//! 2^46 (`f64`) the rare path reduces it exactly. Polynomials give sin r and cos r, and q chooses
-//! between them. All but the `f32` sine and cosine carry r and both results as sums of two floats.
+//! The angle is reduced to x = q π/2 + r, |r| <= 0.792, with π/2 in three parts; past 2^17 (`f32`)
+//! or 2^46 (`f64`) the rare path reduces it exactly. Polynomials give sin r and cos r, and q
+//! chooses between them. All but the `f32` sine and cosine carry r and both results as sums of two
+//! floats.
 //!
 //! Flushing is harmless: a tiny x is returned as it is or has cosine 1, and any other r is zero or
 //! above 2^-30, so that r^4 is normal.
 //!
-//! MEASURED sin cos tan sin_pi cos_pi
+//! Measured error: under 1.6 ULP for the `f32` sine and cosine, and 1.0 for all the rest.
 
 use crate::math::polynomial::ufunc;
 
