@@ -1,7 +1,7 @@
 //! The logarithm with extra bits, and logarithms to any base.
 //!
-//! With x = 2^e (1 + f) and u = f / (1 + f/2), |u| <= 0.344, ln(1 + f) = u + uw, where w = u^2/12 +
-//! u^4 P(u^2). The rounding errors of u, w and their combination are recovered.
+//! With x = 2^e (1 + f) and u = f / (1 + f/2), |u| <= 0.344, ln(1 + f) = u + uw, where
+//! w = u^2/12 + u^4 P(u^2). The rounding errors of u, w and their combination are recovered.
 //!
 //! Flushing is harmless: u is zero or at least 2^-24, so a term can be subnormal only when uw,
 //! above 2^-76, is itself part of the low sum and swamps it.
@@ -41,8 +41,8 @@ ufunc!(
         (sum, (high - sum) + low)
     }
 
-    /// ln x as a sum whose second term is a few last places of the first, which is right for
-    /// special values too. It has 11 extra bits if `is_full`, and otherwise 6.
+    /// ln x as a sum whose second term is a few last places of the first. The first alone is right
+    /// for special values. The sum has 11 extra bits if `is_full`, and otherwise 6.
     #[helper(T = [f32, f64])]
     #[flush_safe]
     pub fn ln_terms<T>(x: T, is_full: bool) -> (T, T) {

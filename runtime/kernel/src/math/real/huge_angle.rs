@@ -43,7 +43,7 @@ ufunc!(
         let quadrant = upper.wrapping_add((1 as U) << (U::BITS - 3)) >> (U::BITS - 2);
         let rest = upper.wrapping_sub(quadrant << (U::BITS - 2));
 
-        // Half-words convert exactly. They are summed in quarter turns, keeping the rounding errors.
+        // Half-words convert exactly. Sum them in quarter turns, keeping the rounding errors.
         let step = 1.0 / (mask + 1) as T;
         let mut unit = 4.0 * step;
         let mut high = (rest.cast_signed() >> half) as T * unit;

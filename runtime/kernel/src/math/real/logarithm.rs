@@ -1,8 +1,8 @@
 //! Logarithms to the bases e, 2 and 10, and ln(1 + x).
 //!
 //! With x = 2^e (1 + f) and 1 + f between √½ and √2, ln x = e ln 2 + f + tail(f). For `f32` the
-//! tail is a polynomial. For `f64` that would need 20 terms, so it comes from ln(1 + f) = 2
-//! atanh(s), s = f / (2 + f). Only subnormal inputs and +∞ take the rare path.
+//! tail is a polynomial. For `f64` that would need 20 terms, so it comes from the identity
+//! ln(1 + f) = 2 atanh(s), s = f / (2 + f). Only subnormal inputs and +∞ take the rare path.
 //!
 //! Flushing is harmless: inputs are classified by their bits, and f is zero or at least 2^-25.
 //!
@@ -67,8 +67,8 @@ ufunc!(
         e.mul_add(T::LN_2, f + tail(f, small))
     }
 
-    /// `(e, f)` such that x = 2^e (1 + f). For any `x`, f is finite and e ln 2 is the logarithm if
-    /// that is infinite or NaN.
+    /// `(e, f)` such that x = 2^e (1 + f). For any `x`, f is finite; where the logarithm is
+    /// infinite or NaN, so is e.
     #[helper(T = [f32, f64])]
     pub fn split_exponent<T>(x: T) -> (T, T) {
         let (e, f) = split_positive(x);
@@ -106,7 +106,7 @@ ufunc!(
         (bits.cast_signed() >> 23) as f32 - shift
     }
     fn signed_exponent(bits: u64, shift: f64) -> f64 {
-        // AVX2 cannot convert 64-bit integers, so write it into a float whose last place is worth 1.
+        // AVX2 cannot convert 64-bit integers, so use a float whose last place is worth 1.
         let offset = 1.0 / f64::EPSILON + 2048.0;
         f64::from_bits(offset.to_bits() ^ (bits >> 52)) - (offset + shift)
     }
@@ -159,7 +159,7 @@ ufunc!(
         s.mul_add(z.mul_add(horner(z, TAIL_F64), -f), addend)
     }
 
-    // For `f32`, log(1 + f) / f less the rounded log e. For `f64`, the relative error of that log e.
+    // For `f32`, log(1 + f) / f less the rounded log e. For `f64`, that log e's relative error.
     const LOG2_TAIL_F32: [f32; 9] = [
         -1.8037504e-8,
         -0.72134733,
