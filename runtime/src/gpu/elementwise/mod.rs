@@ -8,6 +8,8 @@ use std::iter::zip;
 
 use ufunc_kernel::table::{Definition, Loop};
 
+#[expect(unused_imports)]
+pub(super) use self::source::{declare_params, declare_value};
 use self::variant::Pattern;
 pub(super) use self::variant::Variant;
 use super::dispatch::Dispatch;

@@ -1,0 +1,160 @@
+//! Every primitive of the prelude gives the CPU's bits, by both routes to the driver.
+
+use fastrand::Rng;
+use ufunc_runtime::{Array, Device, bf16, f16, ufunc};
+
+use crate::hard_cases::{self, F32, F64};
+use crate::support::{assert_agrees, full, minimal, open, plain, sum};
+
+ufunc!(
+    #[types(T = [f32, f64])]
+    fn operations<T>(a: T, b: T, c: T) -> (T, T, T, T, T) {
+        (a + b, a - b, a * b, a / b, a.mul_add(b, c))
+    }
+
+    #[types(T = [f32, f64])]
+    fn roundings<T>(x: T) -> (T, T, T, T, T, T, T) {
+        (x.sqrt(), x.floor(), x.ceil(), x.trunc(), x.round_ties_even(), -x, x.abs())
+    }
+
+    #[types(T = [f32, f64])]
+    fn comparisons<T>(a: T, b: T) -> (bool, bool, bool, bool, T, T) {
+        (a == b, a != b, a < b, !(a <= b), if a > b { a } else { b }, if a < 0.0 { -a } else { a })
+    }
+
+    // Each result is one that an optimiser likes to get wrong.
+    #[types(T = [f32, f64])]
+    fn temptations<T>(a: T, b: T) -> (T, T, T, T, T, T) {
+        ((a + b) - a, a * b + b, (a - a) + a / a, a * 0.0 + (b + 0.0), a / 3.0, (a + 12582912.0) - 12582912.0)
+    }
+
+    #[types]
+    #[flush_safe]
+    fn bare(a: f32, b: f32, c: f32) -> (f32, f32, f32, f32, f32) {
+        let larger = if a > b { a } else { b };
+        let rounded = if a == c || !(b <= c) { a.floor() * b.ceil() } else { a.trunc() * b.round_ties_even() };
+        ((a + b) - a, a * b + c, a.mul_add(b, c - c) / c, larger.sqrt(), rounded)
+    }
+
+    #[types(T = [f32, f64, i32, u32, i64, u64])]
+    fn conversions<T>(x: T) -> (i32, u32, i64, u64, f32, f64, f64) {
+        (x as i32, x as u32, x as i64, x as u64, x as f32, x as f64, x as f32 as f64)
+    }
+
+    #[types]
+    fn narrowed(x: f32) -> (f16, bf16) {
+        (x as f16, x as bf16)
+    }
+
+    #[types(T = [i32, u32, i64, u64])]
+    fn divisions<T>(a: T, b: T) -> (T, T) {
+        (a / b, a % b)
+    }
+
+    #[types]
+    fn root(x: f32) -> f32 {
+        x.sqrt()
+    }
+);
+
+fn both_routes() -> impl Iterator<Item = Device> {
+    [full(), plain()].into_iter().flatten()
+}
+
+/// Real GPUs approximate most, and have the time to spare.
+fn case_count(device: &Device) -> usize {
+    if device.gpu_info().unwrap().is_hardware { 1 << 21 } else { 1 << 16 }
+}
+
+fn vector<T: ufunc_runtime::Element>(values: impl IntoIterator<Item = T>) -> Array {
+    let values: Vec<T> = values.into_iter().collect();
+    let shape = [values.len()];
+    Array::from_vec(values, &shape).unwrap()
+}
+
+fn check_floats(device: &Device, format: hard_cases::Format) {
+    let operands = format.triples(case_count(device));
+    assert_agrees(device, operations::UFUNC, &operands);
+    assert_agrees(device, roundings::UFUNC, &operands[..1]);
+    assert_agrees(device, roundings::UFUNC, &[format.conversions(1 << 14)]);
+    assert_agrees(device, comparisons::UFUNC, &operands[..2]);
+    assert_agrees(device, temptations::UFUNC, &operands[..2]);
+}
+
+#[test]
+fn the_probe_passes() {
+    for device in both_routes() {
+        assert!(device.gpu_info().unwrap().same_bits, "{:?}", device.gpu_info());
+    }
+    assert!(plain().is_none_or(|device| !device.gpu_info().unwrap().uses_spirv));
+}
+
+#[test]
+fn f32_is_exact() {
+    both_routes().for_each(|device| check_floats(&device, F32));
+}
+
+#[test]
+fn f32_is_exact_without_wide_types() {
+    open(minimal()).inspect(|device| check_floats(device, F32));
+}
+
+#[test]
+fn f64_is_exact() {
+    both_routes().for_each(|device| check_floats(&device, F64));
+}
+
+#[test]
+fn flush_safe_code_is_exact_away_from_subnormals() {
+    both_routes().for_each(|device| assert_agrees(&device, bare::UFUNC, &F32.moderate_triples(case_count(&device))));
+}
+
+#[test]
+fn roots_are_exact_across_two_binades() {
+    for device in both_routes() {
+        let step = if device.gpu_info().unwrap().is_hardware { 1 } else { 257 };
+        let inputs = (1_f32.to_bits()..4_f32.to_bits()).step_by(step).map(f32::from_bits);
+        assert_agrees(&device, root::UFUNC, &[vector(inputs)]);
+    }
+}
+
+#[test]
+fn conversions_round_once_and_saturate() {
+    let integers = hard_cases::integers(&mut Rng::with_seed(4), 1 << 15);
+    for device in both_routes() {
+        let floats = [F32, F64].map(|format| format.conversions(1 << 15));
+        for input in floats.into_iter().chain(integer_arrays(&integers)) {
+            assert_agrees(&device, conversions::UFUNC, &[input]);
+        }
+    }
+}
+
+#[test]
+fn half_floats_are_widened_and_rounded_exactly() {
+    let all = || 0..=u16::MAX;
+    // An odd multiplier pairs each value with a different one.
+    let shuffled = || all().map(|bits| bits.wrapping_mul(40_503));
+    for device in both_routes() {
+        assert_agrees(&device, narrowed::UFUNC, &[F32.conversions(1 << 15)]);
+        assert_agrees(&device, sum::UFUNC, &[vector(all().map(f16::from_bits)), vector(shuffled().map(f16::from_bits))]);
+        assert_agrees(&device, sum::UFUNC, &[vector(all().map(bf16::from_bits)), vector(shuffled().map(bf16::from_bits))]);
+    }
+}
+
+#[test]
+fn integer_division_handles_signs_zero_and_overflow() {
+    let mut rng = Rng::with_seed(5);
+    let [mut a, mut b] = [(); 2].map(|()| hard_cases::integers(&mut rng, 1 << 14));
+    a.extend([1 << 63, 1 << 31, 7]);
+    b.extend([u64::MAX, u64::MAX, 0]);
+    for device in both_routes() {
+        for (a, b) in integer_arrays(&a).into_iter().zip(integer_arrays(&b)) {
+            assert_agrees(&device, divisions::UFUNC, &[a, b]);
+        }
+    }
+}
+
+fn integer_arrays(bits: &[u64]) -> [Array; 4] {
+    let all = || bits.iter().copied();
+    [vector(all().map(|x| x as i32)), vector(all().map(|x| x as u32)), vector(all().map(|x| x as i64)), vector(all())]
+}

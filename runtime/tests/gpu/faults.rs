@@ -1,0 +1,52 @@
+//! A device's failures reach the caller as errors.
+
+use ufunc_runtime::{Array, DType, Device, Error, GpuOptions};
+
+use crate::support::{count_to, open, sum};
+
+#[test]
+fn a_lost_device_gives_errors() {
+    for adopted in [false, true] {
+        let Some(owner) = open(GpuOptions::new().without_f64()) else { return };
+        let (raw, queue) = owner.wgpu().unwrap();
+        let device = if adopted { Device::from_wgpu(raw.clone(), queue.clone()).unwrap() } else { owner.clone() };
+        let array = sum(&Array::zeros(&[100], DType::F32, &device).unwrap(), 1.0).unwrap();
+        raw.destroy();
+
+        assert!(matches!(array.to_vec::<f32>(), Err(Error::Device { .. })));
+        assert!(matches!(sum(&array, 1.0), Err(Error::Device { .. })));
+        assert!(matches!(device.synchronize(), Err(Error::Device { .. })));
+        assert!(matches!(Array::zeros(&[1], DType::U8, &device), Err(Error::Device { .. })));
+    }
+}
+
+#[test]
+fn a_destroyed_buffer_gives_an_error_rather_than_stale_values() {
+    let Some(device) = open(GpuOptions::new().without_f64()) else { return };
+    let array = Array::zeros(&[100], DType::F32, &device).unwrap();
+    array.wgpu_buffer().unwrap().0.destroy();
+    let outcome = sum(&array, 1.0).and_then(|result| result.to_vec::<f32>());
+    assert!(matches!(outcome, Err(Error::Device { .. })), "{outcome:?}");
+}
+
+/// Mesa's software driver ends loops after 65,535 iterations; others run them to their end.
+#[test]
+fn a_loop_that_is_cut_short_never_passes_as_a_result() {
+    for options in [GpuOptions::new(), GpuOptions::new().without_spirv()] {
+        let Some(device) = open(options.without_f64()) else { return };
+        let limits = Array::from_vec(vec![5, 200_000_u32], &[2]).unwrap().to_device(&device).unwrap();
+        let mut states = count_to(&limits).unwrap();
+        match device.synchronize() {
+            Ok(()) => assert_eq!(states.to_vec::<u32>().unwrap(), [5, 200_000].map(count_to::scalar)),
+            Err(error) => {
+                assert!(error.to_string().contains("ended a loop"), "{error}");
+                assert_eq!(states.to_vec::<u32>(), Err(error));
+            }
+        }
+        // The device carries on.
+        assert_eq!(limits.to_vec::<u32>().unwrap(), [5, 200_000]);
+        count_to::with(9).run_into(&mut states).unwrap();
+        assert_eq!(states.to_vec::<u32>().unwrap(), [count_to::scalar(9); 2]);
+        assert_eq!(device.fallback_count(), 0);
+    }
+}

@@ -1,0 +1,13 @@
+//! The GPU back end, against the CPU.
+
+#![cfg(feature = "gpu")]
+
+mod arithmetic;
+mod asynchrony;
+mod faults;
+mod hard_cases;
+mod interop;
+mod layouts;
+mod limits;
+mod memory;
+mod support;
