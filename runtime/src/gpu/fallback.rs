@@ -8,10 +8,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::fault::device_error;
 use super::{Gpu, Refusal, elementwise};
+use crate::cast;
 use crate::cpu::{self, Allocation};
 use crate::device::Memory;
 use crate::error::{Error, Result};
-use crate::launch::{Access, Launch, Param, Source};
+use crate::launch::{Access, Launch, Param, PerOperand, Source};
 use crate::layout::Dims;
 
 static TOTAL: AtomicU64 = AtomicU64::new(0);
@@ -42,18 +43,15 @@ impl Gpu {
     /// Starts to copy elements of one dtype between two layouts, where `mask` allows. Every device can.
     pub fn copy_elements<'a>(
         &self,
-        like: &Launch<'_>,
         shape: &[usize],
         operands: impl IntoIterator<Item = Access<'a>>,
     ) -> Result<()> {
-        let operands: crate::launch::PerOperand<_> = operands.into_iter().collect();
-        let selected = crate::cast::between(operands[0].dtype, operands[0].dtype);
+        let operands: PerOperand<_> = operands.into_iter().collect();
+        let selected = cast::between(operands[0].dtype, operands[0].dtype);
         let copy = Launch {
-            definition: like.definition,
-            selected,
             shape: shape.into(),
             operands,
-            params: Default::default(),
+            ..Launch::new(cast::astype::UFUNC.definition, selected)
         };
         elementwise::run(self, &copy).map_err(|refusal| match refusal {
             Refusal::Unsupported(reason) => device_error(reason),
@@ -125,7 +123,7 @@ pub(super) fn run(gpu: &Gpu, launch: &Launch<'_>) -> Result<()> {
         Source::Memory(_) => {
             let staged = Memory::Gpu(gpu.allocate(packed.bytes, false)?);
             let source = Access { alias: None, ..access.clone() };
-            gpu.copy_elements(launch, &packed.shape, [source, packed.access(&staged, access)])?;
+            gpu.copy_elements(&packed.shape, [source, packed.access(&staged, access)])?;
             Mirror::of(&staged, 0, packed.bytes).map(Some)
         }
     };
@@ -156,7 +154,7 @@ pub(super) fn run(gpu: &Gpu, launch: &Launch<'_>) -> Result<()> {
         let operands = [packed.access(staged, target), target.clone()]
             .into_iter()
             .chain(launch.mask().cloned());
-        gpu.copy_elements(launch, &launch.shape, operands)?;
+        gpu.copy_elements(&launch.shape, operands)?;
     }
     Ok(())
 }

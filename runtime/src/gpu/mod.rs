@@ -27,8 +27,6 @@ use std::thread::JoinHandle;
 
 pub(crate) use self::buffer::Buffer;
 pub use self::buffer::MemoryUse;
-#[expect(unused_imports)]
-pub(crate) use self::elementwise::{portable_shader, scalar_source};
 pub(crate) use self::fallback::total_count as fallback_count;
 pub use self::open::{GpuInfo, GpuOptions};
 use self::shader::Dialect;

@@ -10,6 +10,7 @@ use wgpu::{BufferUsages as Usage, MapMode, WriteOnly};
 
 use super::batch::MAX_INLINE_UPLOAD;
 use super::{Buffer, Gpu, Serial, fault, lock};
+use crate::cpu::threads;
 use crate::error::Result;
 
 const CHUNK: u64 = 16 << 20;
@@ -17,8 +18,8 @@ const CHUNK: u64 = 16 << 20;
 /// How many chunks of one copy are under way at once, and how many staging buffers are kept.
 const DEPTH: usize = 3;
 
-/// The least that is worth a thread.
-const BYTES_PER_THREAD: usize = 1 << 20;
+/// What one thread copies at a time.
+const PIECE: usize = 1 << 20;
 
 /// Idle staging buffers, each with the last batch that uses it.
 #[derive(Default)]
@@ -49,7 +50,7 @@ impl Gpu {
             let len = (chunk.len() as u64).next_multiple_of(4);
             let slice = staging.slice(..len);
             fault::with_mapped(&self.stream.device, slice, MapMode::Write, || {
-                copy_in_parallel(chunk, slice.get_mapped_range_mut()?.slice(..chunk.len()));
+                copy_in(chunk, slice.get_mapped_range_mut()?.slice(..chunk.len()));
                 Ok(())
             })?;
             let target = (target.raw().clone(), index as u64 * chunk_size);
@@ -88,7 +89,7 @@ impl Gpu {
             self.stream.check_loops(serial, Some(source.looped_in()))?;
             let slice = staging.slice(..len);
             fault::with_mapped(&self.stream.device, slice, MapMode::Read, || {
-                copy_out_in_parallel(&slice.get_mapped_range()?[skipped..][..chunk.len()], chunk);
+                copy_out(&slice.get_mapped_range()?[skipped..][..chunk.len()], chunk);
                 Ok(())
             })?;
             let mut idle = lock(&self.staging.downloads);
@@ -148,21 +149,23 @@ impl Gpu {
     }
 }
 
-fn copy_in_parallel(source: &[u8], mut target: WriteOnly<'_, [u8]>) {
-    if source.len() < 2 * BYTES_PER_THREAD {
-        return target.copy_from_slice(source);
-    }
-    let (left, right) = source.split_at(source.len() / 2);
-    let (to_left, to_right) = target.split_at(left.len());
-    rayon::join(|| copy_in_parallel(left, to_left), || copy_in_parallel(right, to_right));
+fn copy_in(source: &[u8], mut target: WriteOnly<'_, [u8]>) {
+    let pieces =
+        source.chunks(PIECE).filter_map(|piece| Some((piece, target.split_off(..piece.len())?)));
+    in_parallel(source.len(), pieces, |(piece, mut target)| target.copy_from_slice(piece));
 }
 
-fn copy_out_in_parallel(source: &[u8], target: &mut [MaybeUninit<u8>]) {
-    if source.len() < 2 * BYTES_PER_THREAD {
-        target.write_copy_of_slice(source);
-        return;
-    }
-    let (left, right) = source.split_at(source.len() / 2);
-    let (to_left, to_right) = target.split_at_mut(left.len());
-    rayon::join(|| copy_out_in_parallel(left, to_left), || copy_out_in_parallel(right, to_right));
+fn copy_out(source: &[u8], target: &mut [MaybeUninit<u8>]) {
+    let pieces = source.chunks(PIECE).zip(target.chunks_mut(PIECE));
+    in_parallel(source.len(), pieces, |(piece, target)| _ = target.write_copy_of_slice(piece));
+}
+
+/// Copies the pieces of `bytes` bytes on as many threads as that is worth.
+fn in_parallel<P>(bytes: usize, pieces: impl Iterator<Item = P> + Send, copy: impl Fn(P) + Sync) {
+    let (count, pieces) = (bytes.div_ceil(PIECE), Mutex::new(pieces));
+    let task = |(): &mut (), _| {
+        let piece = lock(&pieces).next();
+        piece.into_iter().for_each(&copy);
+    };
+    threads::for_each_task(count.clamp(1, crate::num_threads()), count, || (), task);
 }

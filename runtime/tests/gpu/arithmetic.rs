@@ -25,14 +25,25 @@ ufunc!(
     // Each result is one that an optimiser likes to get wrong.
     #[types(T = [f32, f64])]
     fn temptations<T>(a: T, b: T) -> (T, T, T, T, T, T) {
-        ((a + b) - a, a * b + b, (a - a) + a / a, a * 0.0 + (b + 0.0), a / 3.0, (a + 12582912.0) - 12582912.0)
+        (
+            (a + b) - a,
+            a * b + b,
+            (a - a) + a / a,
+            a * 0.0 + (b + 0.0),
+            a / 3.0,
+            (a + 12582912.0) - 12582912.0,
+        )
     }
 
     #[types]
     #[flush_safe]
     fn bare(a: f32, b: f32, c: f32) -> (f32, f32, f32, f32, f32) {
         let larger = if a > b { a } else { b };
-        let rounded = if a == c || !(b <= c) { a.floor() * b.ceil() } else { a.trunc() * b.round_ties_even() };
+        let rounded = if a == c || !(b <= c) {
+            a.floor() * b.ceil()
+        } else {
+            a.trunc() * b.round_ties_even()
+        };
         ((a + b) - a, a * b + c, a.mul_add(b, c - c) / c, larger.sqrt(), rounded)
     }
 
@@ -106,7 +117,9 @@ fn f64_is_exact() {
 
 #[test]
 fn flush_safe_code_is_exact_away_from_subnormals() {
-    both_routes().for_each(|device| assert_agrees(&device, bare::UFUNC, &F32.moderate_triples(case_count(&device))));
+    both_routes().for_each(|device| {
+        assert_agrees(&device, bare::UFUNC, &F32.moderate_triples(case_count(&device)))
+    });
 }
 
 #[test]
@@ -136,8 +149,16 @@ fn half_floats_are_widened_and_rounded_exactly() {
     let shuffled = || all().map(|bits| bits.wrapping_mul(40_503));
     for device in both_routes() {
         assert_agrees(&device, narrowed::UFUNC, &[F32.conversions(1 << 15)]);
-        assert_agrees(&device, sum::UFUNC, &[vector(all().map(f16::from_bits)), vector(shuffled().map(f16::from_bits))]);
-        assert_agrees(&device, sum::UFUNC, &[vector(all().map(bf16::from_bits)), vector(shuffled().map(bf16::from_bits))]);
+        assert_agrees(
+            &device,
+            sum::UFUNC,
+            &[vector(all().map(f16::from_bits)), vector(shuffled().map(f16::from_bits))],
+        );
+        assert_agrees(
+            &device,
+            sum::UFUNC,
+            &[vector(all().map(bf16::from_bits)), vector(shuffled().map(bf16::from_bits))],
+        );
     }
 }
 
@@ -156,5 +177,10 @@ fn integer_division_handles_signs_zero_and_overflow() {
 
 fn integer_arrays(bits: &[u64]) -> [Array; 4] {
     let all = || bits.iter().copied();
-    [vector(all().map(|x| x as i32)), vector(all().map(|x| x as u32)), vector(all().map(|x| x as i64)), vector(all())]
+    [
+        vector(all().map(|x| x as i32)),
+        vector(all().map(|x| x as u32)),
+        vector(all().map(|x| x as i64)),
+        vector(all()),
+    ]
 }

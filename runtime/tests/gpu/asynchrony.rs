@@ -8,7 +8,8 @@ use crate::support::{count_to, full, plain, sum};
 
 /// Starts a call that takes a while, and returns its result with the value of each element.
 fn start_work(device: &Device) -> (Array, u32) {
-    let limits = Array::from_vec(vec![2000_u32; 1 << 14], &[1 << 14]).unwrap().to_device(device).unwrap();
+    let limits =
+        Array::from_vec(vec![2000_u32; 1 << 14], &[1 << 14]).unwrap().to_device(device).unwrap();
     (count_to::with(&limits).strict().run().unwrap(), count_to::scalar(2000))
 }
 
@@ -17,7 +18,11 @@ fn events_can_be_waited_on_polled_and_awaited() {
     let Some(device) = full() else { return };
     let ways: [fn(ufunc_runtime::Event); 3] = [
         |event| event.wait().unwrap(),
-        |event| while !event.poll().unwrap() { thread::yield_now() },
+        |event| {
+            while !event.poll().unwrap() {
+                thread::yield_now()
+            }
+        },
         |event| pollster::block_on(event).unwrap(),
     ];
     for finish in ways {
@@ -45,7 +50,8 @@ fn eight_threads_share_a_device() {
         let count = |step: i32| {
             let mut total = Array::zeros(&[300], DType::I32, &device).unwrap();
             for call in 1..=400 {
-                let steps = Array::from_vec(vec![step; 300], &[300]).unwrap().to_device(&device).unwrap();
+                let steps =
+                    Array::from_vec(vec![step; 300], &[300]).unwrap().to_device(&device).unwrap();
                 total = sum::with(&total, &steps).strict().run().unwrap();
                 if call % 50 == 0 {
                     assert_eq!(total.to_vec::<i32>().unwrap(), [call * step; 300]);

@@ -9,7 +9,11 @@ fn a_lost_device_gives_errors() {
     for adopted in [false, true] {
         let Some(owner) = open(GpuOptions::new().without_f64()) else { return };
         let (raw, queue) = owner.wgpu().unwrap();
-        let device = if adopted { Device::from_wgpu(raw.clone(), queue.clone()).unwrap() } else { owner.clone() };
+        let device = if adopted {
+            Device::from_wgpu(raw.clone(), queue.clone()).unwrap()
+        } else {
+            owner.clone()
+        };
         let array = sum(&Array::zeros(&[100], DType::F32, &device).unwrap(), 1.0).unwrap();
         raw.destroy();
 
@@ -34,10 +38,13 @@ fn a_destroyed_buffer_gives_an_error_rather_than_stale_values() {
 fn a_loop_that_is_cut_short_never_passes_as_a_result() {
     for options in [GpuOptions::new(), GpuOptions::new().without_spirv()] {
         let Some(device) = open(options.without_f64()) else { return };
-        let limits = Array::from_vec(vec![5, 200_000_u32], &[2]).unwrap().to_device(&device).unwrap();
+        let limits =
+            Array::from_vec(vec![5, 200_000_u32], &[2]).unwrap().to_device(&device).unwrap();
         let mut states = count_to(&limits).unwrap();
         match device.synchronize() {
-            Ok(()) => assert_eq!(states.to_vec::<u32>().unwrap(), [5, 200_000].map(count_to::scalar)),
+            Ok(()) => {
+                assert_eq!(states.to_vec::<u32>().unwrap(), [5, 200_000].map(count_to::scalar))
+            }
             Err(error) => {
                 assert!(error.to_string().contains("ended a loop"), "{error}");
                 assert_eq!(states.to_vec::<u32>(), Err(error));

@@ -19,7 +19,8 @@ impl Format {
     pub fn triples(self, count: usize) -> [Array; 3] {
         let special = self.special();
         let n = special.len();
-        let mut cases: Vec<_> = (0..n * n * n).map(|i| [i / n / n, i / n % n, i % n].map(|i| special[i])).collect();
+        let mut cases: Vec<_> =
+            (0..n * n * n).map(|i| [i / n / n, i / n % n, i % n].map(|i| special[i])).collect();
         let mut rng = Rng::with_seed(1);
         cases.extend((0..count).map(|_| self.case(&mut rng)));
         [0, 1, 2].map(|operand| self.array(cases.iter().map(|case| case[operand])))
@@ -30,7 +31,10 @@ impl Format {
         let mut rng = Rng::with_seed(2);
         let mut value = || match rng.i64(-22..20) {
             -22 => self.number(&mut rng, 0) & self.sign(),
-            -21 => self.exact(2 * self.bias + 1, rng.u64(0..2)) | self.number(&mut rng, 0) & self.sign(),
+            -21 => {
+                self.exact(2 * self.bias + 1, rng.u64(0..2))
+                    | self.number(&mut rng, 0) & self.sign()
+            }
             exponent => self.number(&mut rng, exponent),
         };
         [(); 3].map(|()| self.array((0..count).map(|_| value())))
@@ -57,28 +61,59 @@ impl Format {
             2 => [result, near(rng, result), near(rng, result)],
             3 => [first, first - result, result],
             // An addend that is close to the product, or so small that it only breaks a tie.
-            _ => [first, result - first, [result, near(rng, result), near(rng, result - 2 * digits), -bias - 2][rng.usize(..4)]],
+            _ => [
+                first,
+                result - first,
+                [result, near(rng, result), near(rng, result - 2 * digits), -bias - 2]
+                    [rng.usize(..4)],
+            ],
         };
         let [a, b, c] = exponents.map(|exponent| self.number(rng, exponent));
         [a, b, if rng.u8(..8) == 0 { self.product(a, b) ^ self.sign() ^ rng.u64(..2) } else { c }]
     }
 
     /// A quotient that is as close to a tie as its divisor allows.
-    fn hard_quotient(self, rng: &mut Rng, dividend_exponent: i64, divisor_exponent: i64) -> [u64; 3] {
+    fn hard_quotient(
+        self,
+        rng: &mut Rng,
+        dividend_exponent: i64,
+        divisor_exponent: i64,
+    ) -> [u64; 3] {
         let modulus = 4_u128 << self.fraction_bits;
         let divisor = u128::from(self.fraction(rng) | 1 << self.fraction_bits | 1);
-        let newton = |inverse: u128, _| inverse.wrapping_mul(2_u128.wrapping_sub(divisor.wrapping_mul(inverse)));
+        let newton = |inverse: u128, _| {
+            inverse.wrapping_mul(2_u128.wrapping_sub(divisor.wrapping_mul(inverse)))
+        };
         let residue = (0..5).fold(divisor, newton).wrapping_mul(2 * rng.u128(..4) + 1) % modulus;
         let dividend = ((divisor * residue.max(modulus - residue) + 7) / modulus) as u64;
         let dividend = dividend << (self.fraction_bits - dividend.ilog2());
         let field = |exponent: i64| (exponent + self.bias).clamp(1, 2 * self.bias);
-        [self.exact(field(dividend_exponent), dividend), self.exact(field(divisor_exponent), divisor as u64), 0]
+        [
+            self.exact(field(dividend_exponent), dividend),
+            self.exact(field(divisor_exponent), divisor as u64),
+            0,
+        ]
     }
 
     fn special(self) -> Vec<u64> {
         let (top, all) = (2 * self.bias, u64::MAX);
-        let parts = [(0, 0), (0, 1), (0, all), (1, 0), (self.bias - 1, 0), (self.bias - 1, all), (self.bias, 0), (top, all), (top + 1, 0), (top + 1, all)];
-        parts.map(|(field, fraction)| self.exact(field, fraction)).into_iter().flat_map(|bits| [bits, bits | self.sign()]).collect()
+        let parts = [
+            (0, 0),
+            (0, 1),
+            (0, all),
+            (1, 0),
+            (self.bias - 1, 0),
+            (self.bias - 1, all),
+            (self.bias, 0),
+            (top, all),
+            (top + 1, 0),
+            (top + 1, all),
+        ];
+        parts
+            .map(|(field, fraction)| self.exact(field, fraction))
+            .into_iter()
+            .flat_map(|bits| [bits, bits | self.sign()])
+            .collect()
     }
 
     /// A number of either sign near 2^`exponent`, or at the end of the range.
@@ -120,8 +155,14 @@ impl Format {
     fn array(self, bits: impl Iterator<Item = u64>) -> Array {
         let bits: Vec<u64> = bits.collect();
         match self.dtype {
-            DType::F32 => Array::from_vec(bits.iter().map(|&bits| f32::from_bits(bits as u32)).collect(), &[bits.len()]),
-            _ => Array::from_vec(bits.iter().map(|&bits| f64::from_bits(bits)).collect(), &[bits.len()]),
+            DType::F32 => Array::from_vec(
+                bits.iter().map(|&bits| f32::from_bits(bits as u32)).collect(),
+                &[bits.len()],
+            ),
+            _ => Array::from_vec(
+                bits.iter().map(|&bits| f64::from_bits(bits)).collect(),
+                &[bits.len()],
+            ),
         }
         .unwrap()
     }

@@ -23,11 +23,19 @@ impl Application {
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
         let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
         let (raw, queue) = pollster::block_on(adapter.request_device(&Default::default())).unwrap();
-        Some(Application { adopted: Device::from_wgpu(raw.clone(), queue.clone()).unwrap(), raw, queue })
+        Some(Application {
+            adopted: Device::from_wgpu(raw.clone(), queue.clone()).unwrap(),
+            raw,
+            queue,
+        })
     }
 
     fn buffer(&self, values: &[f32], usage: Usage) -> wgpu::Buffer {
-        self.raw.create_buffer_init(&BufferInitDescriptor { label: None, contents: bytemuck::cast_slice(values), usage })
+        self.raw.create_buffer_init(&BufferInitDescriptor {
+            label: None,
+            contents: bytemuck::cast_slice(values),
+            usage,
+        })
     }
 
     /// Reads a buffer by the application's own means.
@@ -48,12 +56,14 @@ impl Application {
 fn buffers_pass_both_ways_without_a_copy() {
     let Some(app) = Application::start() else { return };
     let theirs = app.buffer(&[1.0, 2.0, 3.0, 4.0, 5.0, 6.0], SHAREABLE);
-    let mut array = Array::from_wgpu_buffer(theirs.clone(), &[5], DType::F32, &app.adopted).unwrap();
+    let mut array =
+        Array::from_wgpu_buffer(theirs.clone(), &[5], DType::F32, &app.adopted).unwrap();
     sum::assign(&mut array, 10.0).unwrap();
     app.adopted.record().unwrap();
     assert_eq!(app.read(&theirs, 0, 6), [11.0, 12.0, 13.0, 14.0, 15.0, 6.0]);
 
-    let (ours, offset) = sum(&array, &array).unwrap().slice_axis(0, 2..).unwrap().wgpu_buffer().unwrap();
+    let (ours, offset) =
+        sum(&array, &array).unwrap().slice_axis(0, 2..).unwrap().wgpu_buffer().unwrap();
     // This would take the same buffer from the pool, had it not been handed out.
     sum(&array, 0.0).unwrap().to_vec::<f32>().unwrap();
     assert_eq!(app.read(&ours, offset, 3), [26.0, 28.0, 30.0]);
@@ -74,7 +84,9 @@ fn calls_are_submitted_even_if_nobody_waits() {
 fn unsuitable_buffers_are_refused() {
     let Some(app) = Application::start() else { return };
     let refusal = |usage, len, device| {
-        Array::from_wgpu_buffer(app.buffer(&[0.0; 4], usage), &[len], DType::F32, device).unwrap_err().to_string()
+        Array::from_wgpu_buffer(app.buffer(&[0.0; 4], usage), &[len], DType::F32, device)
+            .unwrap_err()
+            .to_string()
     };
     let (cpu, foreign) = (Device::cpu(), full().unwrap());
     assert!(refusal(Usage::STORAGE, 4, &app.adopted).contains("COPY_SRC"));

@@ -33,7 +33,8 @@ impl Window {
             let len = if may_broadcast && rng.u8(..4) == 0 { 1 } else { len };
             let step: isize = if tidy { 1 } else { [1, 1, 2, -1, -3][rng.usize(..5)] };
             let margin = if tidy { [16, 0][axis.min(1)] } else { rng.usize(1..4) };
-            let (low, high) = (margin as isize, (margin + (len - 1) * step.unsigned_abs()) as isize);
+            let (low, high) =
+                (margin as isize, (margin + (len - 1) * step.unsigned_abs()) as isize);
             let (start, stop) = if step > 0 { (low, high + 1) } else { (high, low - 1) };
             (high as usize + 1 + margin, Slice::new(Some(start), Some(stop), step))
         };
@@ -57,8 +58,15 @@ impl Window {
 }
 
 /// Adds two random windows into a third, on `device` and on the CPU.
-pub fn check_random_call(device: &Device, rng: &mut Rng, shape: &[usize], dtypes: [DType; 3], strict: bool) {
-    let windows = [true, true, false, true].map(|may_broadcast| Window::random(rng, shape, may_broadcast));
+pub fn check_random_call(
+    device: &Device,
+    rng: &mut Rng,
+    shape: &[usize],
+    dtypes: [DType; 3],
+    strict: bool,
+) {
+    let windows =
+        [true, true, false, true].map(|may_broadcast| Window::random(rng, shape, may_broadcast));
     let dtypes = [dtypes[0], dtypes[1], dtypes[2], DType::Bool];
     let arrays = [0, 1, 2, 3].map(|operand| random(rng, dtypes[operand], &windows[operand].whole));
     let (masked, in_place) = (rng.u8(..3) == 0, rng.u8(..4) == 0);
@@ -92,10 +100,18 @@ fn random_layouts_masks_and_dtypes() {
     let mut rng = Rng::with_seed(6);
     let rounds = if full.gpu_info().unwrap().is_hardware { 450 } else { 150 };
     for round in 0..rounds {
-        let shape: Vec<_> = (0..rng.usize(1..4)).map(|_| [1, 3, 4, 7, 16, 18, 32][rng.usize(..7)]).collect();
+        let shape: Vec<_> =
+            (0..rng.usize(1..4)).map(|_| [1, 3, 4, 7, 16, 18, 32][rng.usize(..7)]).collect();
         let common = DType::ALL[round % DType::ALL.len()];
-        let dtypes = [(); 3].map(|()| if rng.u8(..4) == 0 { *rng.choice(DType::ALL).unwrap() } else { common });
-        check_random_call(if round % 4 == 0 { &plain } else { &full }, &mut rng, &shape, dtypes, true);
+        let dtypes = [(); 3]
+            .map(|()| if rng.u8(..4) == 0 { *rng.choice(DType::ALL).unwrap() } else { common });
+        check_random_call(
+            if round % 4 == 0 { &plain } else { &full },
+            &mut rng,
+            &shape,
+            dtypes,
+            true,
+        );
     }
 }
 
@@ -121,7 +137,9 @@ fn a_long_run_at_an_odd_offset() {
 #[test]
 fn transposed_inputs_in_whole_and_ragged_tiles() {
     let mut rng = Rng::with_seed(9);
-    for (dtype, [rows, columns]) in [(DType::F32, [256, 288]), (DType::F32, [301, 333]), (DType::U8, [270, 400])] {
+    for (dtype, [rows, columns]) in
+        [(DType::F32, [256, 288]), (DType::F32, [301, 333]), (DType::U8, [270, 400])]
+    {
         let other = random(&mut rng, dtype, &[columns, 2, rows]);
         check_in_place(&random(&mut rng, dtype, &[rows, 2, columns]), |array| {
             let other = other.to_device(&array.device()).unwrap();
@@ -140,7 +158,9 @@ fn several_views_of_one_buffer() {
         });
         check_in_place(&image, |image| {
             let (head, tail) = image.view_mut().reshape(&[303]).unwrap().split_at(0, 150).unwrap();
-            exchange::with(Out(0), Out(1)).run_into((head, tail.slice_axis(0, ..150).unwrap())).unwrap();
+            exchange::with(Out(0), Out(1))
+                .run_into((head, tail.slice_axis(0, ..150).unwrap()))
+                .unwrap();
         });
         check_in_place(&image, |image| {
             let (head, tail) = image.view_mut().reshape(&[303]).unwrap().split_at(0, 151).unwrap();
@@ -169,7 +189,8 @@ fn tables_and_parameters() {
         let table = random(&mut rng, dtype, &[210]);
         for len in [0, 200] {
             let [found, expected] = [&device, &Device::cpu()].map(|device| {
-                let (indices, table) = (indices.to_device(device).unwrap(), table.to_device(device).unwrap());
+                let (indices, table) =
+                    (indices.to_device(device).unwrap(), table.to_device(device).unwrap());
                 let table = table.slice_axis(0, 3..3 + len).unwrap();
                 look_up::with(&indices, true, &table).dtype(dtype).strict().run().unwrap()
             });

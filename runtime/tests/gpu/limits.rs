@@ -8,7 +8,17 @@ use crate::support::{assert_same, minimal, open, random, sum};
 
 ufunc!(
     #[types]
-    fn wide(a: u8, b: u8, c: u8, d: u8, e: u8, f: u8, g: u8, h: u8, #[param] table: &[u8]) -> (u8, u8) {
+    fn wide(
+        a: u8,
+        b: u8,
+        c: u8,
+        d: u8,
+        e: u8,
+        f: u8,
+        g: u8,
+        h: u8,
+        #[param] table: &[u8],
+    ) -> (u8, u8) {
         (a + b + c + d, table[(e + f + g + h) as usize])
     }
 );
@@ -27,7 +37,12 @@ fn cramped() -> Option<Device> {
 fn launches_are_split_at_binding_and_workgroup_limits() {
     let Some(device) = cramped() else { return };
     let mut rng = Rng::with_seed(13);
-    for (shape, dtype) in [(&[300_007][..], DType::U8), (&[70_001], DType::F64), (&[300, 272], DType::F32), (&[3, 40_000], DType::I16)] {
+    for (shape, dtype) in [
+        (&[300_007][..], DType::U8),
+        (&[70_001], DType::F64),
+        (&[300, 272], DType::F32),
+        (&[3, 40_000], DType::I16),
+    ] {
         for _ in 0..3 {
             check_random_call(&device, &mut rng, shape, [dtype; 3], true);
         }
@@ -77,7 +92,10 @@ fn a_strict_call_writes_nothing_instead() {
     let Some(device) = open(GpuOptions::new().without_f64()) else { return };
     let mut out = Array::zeros(&[3], DType::F64, &device).unwrap();
     let error = sum::with(1.0, 2.0).strict().run_into(&mut out).unwrap_err();
-    assert!(matches!(error, Error::Unsupported { ufunc: "sum", reason: "it has no f64", .. }), "{error}");
+    assert!(
+        matches!(error, Error::Unsupported { ufunc: "sum", reason: "it has no f64", .. }),
+        "{error}"
+    );
     assert_eq!((out.to_vec::<f64>().unwrap(), device.fallback_count()), (vec![0.0; 3], 0));
 }
 

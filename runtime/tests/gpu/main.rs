@@ -10,4 +10,5 @@ mod interop;
 mod layouts;
 mod limits;
 mod memory;
+mod shaders;
 mod support;

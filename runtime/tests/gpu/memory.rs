@@ -16,7 +16,10 @@ fn transfers_of_any_size_and_offset_round_trip() {
         let start = len.min(3);
         let tail = stored.slice_axis(0, start..).unwrap();
         assert!(tail.to_vec::<u8>().unwrap() == bytes[start..], "{len} bytes");
-        assert!(tail.to_device(&other).unwrap().to_vec::<u8>().unwrap() == bytes[start..], "{len} bytes");
+        assert!(
+            tail.to_device(&other).unwrap().to_vec::<u8>().unwrap() == bytes[start..],
+            "{len} bytes"
+        );
     }
 }
 
@@ -33,7 +36,14 @@ fn recycled_buffers_are_zeroed_when_asked() {
 #[test]
 fn many_calls_on_dropped_arrays_leave_memory_flat() {
     let Some(device) = open(GpuOptions::new()) else { return };
-    let reserved = || device.wgpu().unwrap().0.generate_allocator_report().map(|report| report.total_allocated_bytes);
+    let reserved = || {
+        device
+            .wgpu()
+            .unwrap()
+            .0
+            .generate_allocator_report()
+            .map(|report| report.total_allocated_bytes)
+    };
     let mut total = Array::zeros(&[256], DType::I32, &device).unwrap();
     let mut count_up = |calls| {
         for _ in 0..calls {

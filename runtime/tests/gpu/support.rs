@@ -3,7 +3,9 @@
 use std::sync::LazyLock;
 
 use fastrand::Rng;
-use ufunc_runtime::{Array, ArrayRef, Complex, DType, Device, Error, GpuOptions, Operand, Ufunc, bf16, f16, ufunc};
+use ufunc_runtime::{
+    Array, ArrayRef, Complex, DType, Device, Error, GpuOptions, Operand, Ufunc, bf16, f16, ufunc,
+};
 
 ufunc!(
     #[types(T = [int, float, complex])]
@@ -86,7 +88,9 @@ pub fn random(rng: &mut Rng, dtype: DType, shape: &[usize]) -> Array {
 fn bits(array: &ArrayRef) -> Vec<u64> {
     let bytes: Vec<u8> = match array.dtype() {
         DType::Bool => array.to_vec::<bool>().unwrap().into_iter().map(u8::from).collect(),
-        dtype => with_type!(dtype, T => bytemuck::cast_slice(&array.to_vec::<T>().unwrap()).to_vec()),
+        dtype => {
+            with_type!(dtype, T => bytemuck::cast_slice(&array.to_vec::<T>().unwrap()).to_vec())
+        }
     };
     let (size, infinity) = match array.dtype() {
         DType::F16 => (2, 0x7c00),
@@ -108,7 +112,8 @@ fn bits(array: &ArrayRef) -> Vec<u64> {
 fn first_difference(found: &ArrayRef, expected: &ArrayRef) -> Option<(usize, u64, u64)> {
     assert_eq!((found.dtype(), found.shape()), (expected.dtype(), expected.shape()));
     let (found, expected) = (bits(found), bits(expected));
-    let index = (found != expected).then(|| (0..found.len()).find(|&index| found[index] != expected[index]))??;
+    let index = (found != expected)
+        .then(|| (0..found.len()).find(|&index| found[index] != expected[index]))??;
     Some((index, found[index], expected[index]))
 }
 
@@ -122,15 +127,22 @@ pub fn assert_same(found: &ArrayRef, expected: &ArrayRef, context: impl std::fmt
 /// Checks that `device` runs a ufunc itself, with the same bits as the CPU.
 #[track_caller]
 pub fn assert_agrees(device: &Device, ufunc: &'static Ufunc, inputs: &[Array]) {
-    let run = |inputs: &[Array]| ufunc.call(inputs.iter().map(Operand::from)).strict().run().unwrap();
+    let run =
+        |inputs: &[Array]| ufunc.call(inputs.iter().map(Operand::from)).strict().run().unwrap();
     let uploaded: Vec<_> = inputs.iter().map(|input| input.to_device(device).unwrap()).collect();
     let mut differences = Vec::new();
     for (output, (found, expected)) in run(&uploaded).iter().zip(run(inputs).iter()).enumerate() {
         if let Some((index, found, expected)) = first_difference(found, expected) {
             let operands: Vec<_> = inputs.iter().map(|input| bits(input)[index]).collect();
-            differences.push(format!("output {output} of {operands:x?} is {found:x}, not {expected:x}"));
+            differences
+                .push(format!("output {output} of {operands:x?} is {found:x}, not {expected:x}"));
         }
     }
     let info = device.gpu_info().unwrap();
-    assert!(differences.is_empty(), "{} of {} on {info:?}: {differences:#?}", ufunc.name(), inputs[0].dtype());
+    assert!(
+        differences.is_empty(),
+        "{} of {} on {info:?}: {differences:#?}",
+        ufunc.name(),
+        inputs[0].dtype()
+    );
 }

@@ -16,9 +16,9 @@ use super::dispatch::Dispatch;
 use super::shader::access::raw_words;
 use super::shader::{Dialect, Shader};
 use super::{Buffer, Gpu, Refusal};
-use crate::DType;
 use crate::launch::{Access, Launch, Param, Source};
 use crate::scalar::Value;
+use crate::{DType, Signature, Ufunc};
 
 /// Starts `launch` on `gpu`. Whether a piece is supported does not depend on which it is, so a
 /// refusal comes before anything is written.
@@ -101,19 +101,25 @@ pub(super) fn buffer_of<'a>(access: &Access<'a>) -> Option<&'a Buffer> {
     }
 }
 
-/// A loop's scalar function and those that it calls, without the prelude.
-pub(crate) fn scalar_source(selected: &Loop) -> String {
-    let mut shader = Shader::default();
-    shader.import(selected.code.wgsl);
-    shader.into_text()
+impl Signature {
+    /// The loop's scalar function in WGSL, after those that it calls. Its arithmetic goes through
+    /// primitives such as `add_f32`, which are defined for each device when it builds a shader.
+    pub fn wgsl(&self) -> String {
+        let mut shader = Shader::default();
+        shader.import(self.0.code.wgsl);
+        shader.into_text()
+    }
 }
 
-/// The whole shader that applies a loop to contiguous arrays on a typical GPU, in plain WGSL.
-pub(crate) fn portable_shader(definition: &Definition, selected: &'static Loop) -> String {
-    let variant =
-        Variant::contiguous(selected, definition.params.iter().map(|param| param.is_table));
-    let shader = source::write(&variant);
-    // Where the loop needs no wide types, neither may the prelude.
-    let narrow = Dialect { has_f64: false, has_int64: false, ..Dialect::PORTABLE };
-    shader.link(&narrow).wgsl
+impl Ufunc {
+    /// For each loop, the whole shader that applies it to contiguous arrays on a typical GPU, in
+    /// plain WGSL. It uses wide types only if the loop does.
+    #[doc(hidden)]
+    pub fn portable_shaders(&self) -> impl Iterator<Item = String> + use<> {
+        let Definition { loops, params, .. } = self.definition;
+        loops.iter().map(|selected| {
+            let variant = Variant::contiguous(selected, params.iter().map(|param| param.is_table));
+            source::write(&variant).link(&Dialect::PORTABLE).wgsl
+        })
+    }
 }

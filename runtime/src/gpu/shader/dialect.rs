@@ -6,6 +6,7 @@ pub(crate) struct Dialect {
     /// Whether shaders reach the driver as SPIR-V that forbids fusing and folding. Otherwise they
     /// are plain WGSL with a barrier after each operation.
     pub precise: bool,
+    /// Whether the prelude may use these types of its own accord.
     pub has_f64: bool,
     pub has_int64: bool,
     /// How many bytes of arguments can be passed as immediates.
@@ -35,8 +36,8 @@ impl Dialect {
     /// Plain WGSL that expects no more than a typical GPU gives.
     pub const PORTABLE: Dialect = Dialect {
         precise: false,
-        has_f64: true,
-        has_int64: true,
+        has_f64: false,
+        has_int64: false,
         immediate_size: 0,
         workgroup_size: 256,
         f32: Arithmetic { flushes: true, fuses: true, divides: false, roots: false },

@@ -1,15 +1,16 @@
 // Conversions that round once, to nearest even, and truncations that saturate.
 
-fn F_from_i32(x: i32) -> F { return from_bits_F(bitcast<U>(F(x))); }
+// `NoContraction` does not stop a driver from merging two conversions, so each ends in a barrier.
+fn F_from_i32(x: i32) -> F { return hide_F(F(x)); }
 
-fn F_from_u32(x: u32) -> F { return from_bits_F(bitcast<U>(F(x))); }
+fn F_from_u32(x: u32) -> F { return hide_F(F(x)); }
 
 // Drivers may go through `f64`. The top 32 bits, with a sticky bit for the rest, round the same.
 fn f32_from_u64(x: u64) -> f32 {
     let shift = 32u - countLeadingZeros(u32(x >> 32u));
     let top = x >> shift;
     let rounded = f32(u32(top) | u32((top << shift) != x));
-    return from_bits_f32(bitcast<u32>(rounded) + (shift << FRACTION_BITS_f32));
+    return opaque_f32(bitcast<u32>(rounded) + (shift << FRACTION_BITS_f32));
 }
 
 fn f64_from_u64(x: u64) -> f64 {
@@ -26,7 +27,7 @@ fn f32_from_f64(x: f64) -> f32 {
     let subnormal = u32(bitcast<u64>(add_ftz_f64(abs_f64(x), 0x1p-97lf)));
     let high = u32(bitcast<u64>(x) >> 32u);
     let tiny = (high & ~SIGN_f32) < 0x38100000u;
-    return from_bits_f32(select(bitcast<u32>(f32(x)), subnormal | (high & SIGN_f32), tiny));
+    return opaque_f32(select(bitcast<u32>(f32(x)), subnormal | (high & SIGN_f32), tiny));
 }
 
 fn f32_from_f64(x: f64) -> f32 { return hide_f32(f32(x)); }
