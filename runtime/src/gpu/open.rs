@@ -188,6 +188,7 @@ impl Gpu {
             precise: features.contains(Features::PASSTHROUGH_SHADERS)
                 && adapter.backend == wgpu::Backend::Vulkan
                 && PRECISE_VENDORS.contains(&adapter.vendor),
+            software: !is_hardware(&adapter),
             has_f64: has_int64 && features.contains(Features::SHADER_F64),
             has_int64,
             immediate_size: if features.contains(Features::IMMEDIATES) {

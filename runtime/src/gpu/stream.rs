@@ -21,9 +21,10 @@ use crate::Error;
 /// How long the courier lets a batch gather.
 const LINGER: Duration = Duration::from_micros(250);
 
-/// The traffic, in bytes, that is worth a submission to an idle device, and to a busy one.
-const EAGER_TRAFFIC: u64 = 16 << 20;
-const MAX_TRAFFIC: u64 = 2 << 30;
+/// A batch is due once it has as much traffic as the unfinished ones, within these bounds in bytes.
+/// So an idle device starts at once, and a busy one is seldom interrupted.
+const MIN_TRAFFIC: u64 = 16 << 20;
+const MAX_TRAFFIC: u64 = 16 << 30;
 
 /// Submission blocks beyond this many unfinished batches, which keeps memory flat.
 const MAX_IN_FLIGHT: usize = 16;
@@ -42,6 +43,8 @@ pub(super) struct Stream {
     open: Mutex<(Batch, Serial)>,
     flight: Mutex<Flight>,
     finished: AtomicU64,
+    /// The traffic of the batches that are submitted and unfinished.
+    backlog: AtomicU64,
     /// Why work was lost. After that, nothing on the device can be trusted.
     failure: OnceLock<String>,
     courier: OnceLock<Thread>,
@@ -61,6 +64,7 @@ struct Flight {
 struct Submitted {
     serial: Serial,
     index: wgpu::SubmissionIndex,
+    traffic: u64,
     /// A copy of `cut_short` as the batch left it.
     verdict: Option<wgpu::Buffer>,
 }
@@ -84,6 +88,7 @@ impl Stream {
             open: Mutex::new((Batch::default(), 1)),
             flight: Mutex::default(),
             finished: AtomicU64::new(0),
+            backlog: AtomicU64::new(0),
             failure: OnceLock::new(),
             courier: OnceLock::new(),
             closed: AtomicBool::new(false),
@@ -115,8 +120,8 @@ impl Stream {
         let (batch, serial) = &mut *open;
         let (was_empty, serial) = (batch.is_empty(), *serial);
         record(batch);
-        let worthwhile = if self.has_finished(serial - 1) { EAGER_TRAFFIC } else { MAX_TRAFFIC };
-        let due = batch.traffic >= worthwhile;
+        let due =
+            batch.traffic >= self.backlog.load(Ordering::Relaxed).clamp(MIN_TRAFFIC, MAX_TRAFFIC);
         drop(open);
         if due {
             self.flush()?;
@@ -211,7 +216,8 @@ impl Stream {
             self.queue.submit([encoder.finish()])
         })?;
         let index = index.ok_or_else(|| Fault::Other("the device is lost".into()))?;
-        Ok(Submitted { serial, index, verdict })
+        self.backlog.fetch_add(batch.traffic, Ordering::Relaxed);
+        Ok(Submitted { serial, index, traffic: batch.traffic, verdict })
     }
 
     /// Waits for a batch for up to `timeout`, and retires it and those before it if it has finished.
@@ -245,6 +251,7 @@ impl Stream {
                     flight.spoiled.push(batch.serial);
                 }
             }
+            self.backlog.fetch_sub(batch.traffic, Ordering::Relaxed);
             self.finished.store(batch.serial, Ordering::Release);
         }
         Ok(std::mem::take(&mut flight.wakers))

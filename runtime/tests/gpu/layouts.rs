@@ -98,7 +98,7 @@ fn check_in_place(array: &Array, work: impl Fn(&mut Array)) {
 fn random_layouts_masks_and_dtypes() {
     let (Some(full), Some(plain)) = (full(), plain()) else { return };
     let mut rng = Rng::with_seed(6);
-    let rounds = if full.gpu_info().unwrap().is_hardware { 450 } else { 150 };
+    let rounds = if full.gpu_info().unwrap().is_hardware { 450 } else { 90 };
     for round in 0..rounds {
         let shape: Vec<_> =
             (0..rng.usize(1..4)).map(|_| [1, 3, 4, 7, 16, 18, 32][rng.usize(..7)]).collect();

@@ -108,18 +108,20 @@ fn bits(array: &ArrayRef) -> Vec<u64> {
     bytes.chunks(size).map(number).collect()
 }
 
-/// The first real number whose bits differ, and its two values.
-fn first_difference(found: &ArrayRef, expected: &ArrayRef) -> Option<(usize, u64, u64)> {
+/// The first few real numbers whose bits differ, each as its index and two values.
+fn differences(found: &ArrayRef, expected: &ArrayRef) -> Vec<(usize, u64, u64)> {
     assert_eq!((found.dtype(), found.shape()), (expected.dtype(), expected.shape()));
     let (found, expected) = (bits(found), bits(expected));
-    let index = (found != expected)
-        .then(|| (0..found.len()).find(|&index| found[index] != expected[index]))??;
-    Some((index, found[index], expected[index]))
+    if found == expected {
+        return Vec::new();
+    }
+    let all = (0..found.len()).map(|index| (index, found[index], expected[index]));
+    all.filter(|(_, found, expected)| found != expected).take(6).collect()
 }
 
 #[track_caller]
 pub fn assert_same(found: &ArrayRef, expected: &ArrayRef, context: impl std::fmt::Debug) {
-    if let Some((index, found, expected)) = first_difference(found, expected) {
+    if let [(index, found, expected), ..] = differences(found, expected)[..] {
         panic!("number {index} is {found:#x}, not {expected:#x}, in {context:?}");
     }
 }
@@ -130,19 +132,13 @@ pub fn assert_agrees(device: &Device, ufunc: &'static Ufunc, inputs: &[Array]) {
     let run =
         |inputs: &[Array]| ufunc.call(inputs.iter().map(Operand::from)).strict().run().unwrap();
     let uploaded: Vec<_> = inputs.iter().map(|input| input.to_device(device).unwrap()).collect();
-    let mut differences = Vec::new();
+    let mut wrong = Vec::new();
     for (output, (found, expected)) in run(&uploaded).iter().zip(run(inputs).iter()).enumerate() {
-        if let Some((index, found, expected)) = first_difference(found, expected) {
+        for (index, found, expected) in differences(found, expected) {
             let operands: Vec<_> = inputs.iter().map(|input| bits(input)[index]).collect();
-            differences
-                .push(format!("output {output} of {operands:x?} is {found:x}, not {expected:x}"));
+            wrong.push(format!("output {output} of {operands:x?} is {found:x}, not {expected:x}"));
         }
     }
     let info = device.gpu_info().unwrap();
-    assert!(
-        differences.is_empty(),
-        "{} of {} on {info:?}: {differences:#?}",
-        ufunc.name(),
-        inputs[0].dtype()
-    );
+    assert!(wrong.is_empty(), "{} of {} on {info:?}: {wrong:#?}", ufunc.name(), inputs[0].dtype());
 }

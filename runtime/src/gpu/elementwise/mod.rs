@@ -8,17 +8,17 @@ use std::iter::zip;
 
 use ufunc_kernel::table::{Definition, Loop};
 
-#[expect(unused_imports)]
+#[allow(unused_imports)]
 pub(super) use self::source::{declare_params, declare_value};
 use self::variant::Pattern;
 pub(super) use self::variant::Variant;
 use super::dispatch::Dispatch;
+use super::shader::Dialect;
 use super::shader::access::raw_words;
-use super::shader::{Dialect, Shader};
 use super::{Buffer, Gpu, Refusal};
 use crate::launch::{Access, Launch, Param, Source};
 use crate::scalar::Value;
-use crate::{DType, Signature, Ufunc};
+use crate::{DType, Ufunc};
 
 /// Starts `launch` on `gpu`. Whether a piece is supported does not depend on which it is, so a
 /// refusal comes before anything is written.
@@ -98,16 +98,6 @@ pub(super) fn buffer_of<'a>(access: &Access<'a>) -> Option<&'a Buffer> {
     match access.source {
         Source::Memory(memory) => memory.buffer(),
         Source::Value(_) => None,
-    }
-}
-
-impl Signature {
-    /// The loop's scalar function in WGSL, after those that it calls. Its arithmetic goes through
-    /// primitives such as `add_f32`, which are defined for each device when it builds a shader.
-    pub fn wgsl(&self) -> String {
-        let mut shader = Shader::default();
-        shader.import(self.0.code.wgsl);
-        shader.into_text()
     }
 }
 

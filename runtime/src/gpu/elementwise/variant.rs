@@ -68,7 +68,7 @@ pub(super) enum Pattern {
 
 impl Variant {
     pub(super) fn new(gpu: &Gpu, launch: &Launch<'_>) -> Variant {
-        let budget = if gpu.info.is_hardware { HARDWARE_BUDGET } else { SOFTWARE_BUDGET };
+        let budget = if gpu.dialect.software { SOFTWARE_BUDGET } else { HARDWARE_BUDGET };
         let variant = Variant::with_lanes(launch, lanes(launch, budget));
         // Lanes that are stored one by one only spread a workgroup's stores apart.
         let outputs =

@@ -72,7 +72,8 @@ fn verify<T: Float>(gpu: &Gpu, dialect: &Dialect) -> Result<Vec<String>> {
     ];
     // Each of these tempts an optimiser.
     #[expect(clippy::eq_op)]
-    let bare: [Check<T>; 7] = [
+    let bare: [Check<T>; 8] = [
+        ("sub_ftz_F(a, neg_F(sub_ftz_F(c, add_ftz_F(a, c))))", |a, _, c| a + (c - (a + c))),
         ("sub_ftz_F(add_ftz_F(a, c), a)", |a, _, c| a + c - a),
         ("add_ftz_F(mul_ftz_F(a, c), b)", |a, b, c| a * c + b),
         ("sub_ftz_F(a, a)", |a, _, _| a - a),
@@ -81,7 +82,7 @@ fn verify<T: Float>(gpu: &Gpu, dialect: &Dialect) -> Result<Vec<String>> {
         ("select(b, a, lt_ftz_F(b, a))", |a, b, _| if b < a { a } else { b }),
         ("select(b, c, !eq_ftz_F(a, a))", |a, b, c| if a == a { b } else { c }),
     ];
-    let checks = [guarded, bare].concat();
+    let checks = [&guarded[..], &bare].concat();
     let needed =
         guarded.map(|_| Agreement::Complete).into_iter().chain(bare.map(|_| Agreement::UnlessTiny));
     let outcomes = zip(evaluate(gpu, dialect, &checks)?, needed);

@@ -6,6 +6,8 @@ pub(crate) struct Dialect {
     /// Whether shaders reach the driver as SPIR-V that forbids fusing and folding. Otherwise they
     /// are plain WGSL with a barrier after each operation.
     pub precise: bool,
+    /// Whether shaders run on the CPU's own instructions.
+    pub software: bool,
     /// Whether the prelude may use these types of its own accord.
     pub has_f64: bool,
     pub has_int64: bool,
@@ -26,9 +28,9 @@ pub(crate) struct Arithmetic {
     pub flushes: bool,
     /// Whether `fma` rounds once.
     pub fuses: bool,
-    /// Whether `/` rounds correctly.
+    /// Whether `/` rounds correctly, at least far from the ends of the range.
     pub divides: bool,
-    /// Whether `sqrt` rounds correctly.
+    /// The same for `sqrt`.
     pub roots: bool,
 }
 
@@ -36,6 +38,7 @@ impl Dialect {
     /// Plain WGSL that expects no more than a typical GPU gives.
     pub const PORTABLE: Dialect = Dialect {
         precise: false,
+        software: false,
         has_f64: false,
         has_int64: false,
         immediate_size: 0,
@@ -51,6 +54,7 @@ impl Dialect {
         let arithmetic = if float == "f64" { self.f64 } else { self.f32 };
         match property {
             "precise" => self.precise,
+            "software" => self.software,
             "f64" => self.has_f64,
             "int64" => self.has_int64,
             "packs" => self.packs_f16,

@@ -73,11 +73,6 @@ impl Shader {
         crate::wgsl::link(fragment, &mut self.fragments, &mut self.text)
     }
 
-    /// The driver's text and the fragments, without the prelude.
-    pub fn into_text(self) -> String {
-        self.text
-    }
-
     /// Whether a fragment imported so far contains a loop.
     pub fn has_loops(&self) -> bool {
         self.fragments.iter().any(|fragment| fragment.primitives.contains(&"loop_ended"))

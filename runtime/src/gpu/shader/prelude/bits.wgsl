@@ -18,8 +18,8 @@ const FRACTION_f64 = 0x000ffffffffffffflu;
 
 fn bits_F(x: F) -> U { return bitcast<U>(x); }
 
-// `args.zero` is 0, which no shader compiler can know.
-fn opaque_F(bits: U) -> F { return bitcast<F>(bits ^ U(args.zero)); }
+// `args.zero` is 0, which no shader compiler can know. Two exclusive ors of it would cancel.
+fn opaque_F(bits: U) -> F { return bitcast<F>(bits + U(args.zero)); }
 
 @if(precise)
 fn from_bits_F(bits: U) -> F { return bitcast<F>(bits); }

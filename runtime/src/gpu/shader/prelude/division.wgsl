@@ -29,12 +29,13 @@ fn scaled_div_F(a: F, b: F) -> F {
     return join_F(quotient, error, x.exponent - y.exponent);
 }
 
-@if(divides_F)
+// A GPU divides by iteration, and NVIDIA's misrounds where the residual underflows.
+@if(software && divides_F)
 fn div_ftz_F(a: F, b: F) -> F { return native_div_F(a, b); }
 
 fn div_ftz_F(a: F, b: F) -> F { return div_F(a, b); }
 
-@if(divides_F && !flushes_F)
+@if(software && divides_F && !flushes_F)
 fn div_F(a: F, b: F) -> F { return native_div_F(a, b); }
 
 fn div_F(a: F, b: F) -> F {
@@ -64,12 +65,12 @@ fn scaled_sqrt_F(x: F) -> F {
     return mul_ftz_F(root, from_bits_F(U(u32((parts.exponent >> 1u) + BIAS_F)) << FRACTION_BITS_F));
 }
 
-@if(roots_F)
+@if(software && roots_F)
 fn sqrt_ftz_F(x: F) -> F { return native_sqrt_F(x); }
 
 fn sqrt_ftz_F(x: F) -> F { return sqrt_F(x); }
 
-@if(roots_F && !flushes_F)
+@if(software && roots_F && !flushes_F)
 fn sqrt_F(x: F) -> F { return native_sqrt_F(x); }
 
 fn sqrt_F(x: F) -> F {
