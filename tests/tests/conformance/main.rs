@@ -1,0 +1,12 @@
+//! The catalog against NumPy, CPython and itself, on every CPU level and the GPU.
+//!
+//! `UFUNC_ONLY=add,sin` narrows the tests that run kernels to those functions.
+
+mod catalog_page;
+mod cpython;
+mod edge_kinds;
+mod numpy_accuracy;
+mod numpy_values;
+mod result_types;
+mod same_bits;
+mod small_integers;
