@@ -193,6 +193,10 @@ impl Writer<'_> {
             Op::Sqrt => method("sqrt"),
             Op::IsNan => quote!(#a != #a),
             Op::Not => quote!(!#a),
+            Op::And if self.form == Form::Vector => {
+                let [a, b] = [0, 1].map(|at| vector_mask(&operands[at]));
+                quote!(#a & #b)
+            }
             Op::And => quote!(#a & #b),
             Op::Or => quote!(#a | #b),
             Op::Xor => quote!(#a ^ #b),
@@ -226,5 +230,17 @@ impl Writer<'_> {
             Op::Index => quote!(#a[#b as usize]),
             Op::Len => quote!(#a.len() as u32),
         }
+    }
+}
+
+/// An operand of `&` in the vector form. Of two complementary masks one has its top bit set, so
+/// hiding those keeps LLVM from the merge that it miscompiles; see the primitive `hidden`.
+fn vector_mask(mask: &Operand) -> TokenStream {
+    match mask.constant() {
+        Some(Constant { ty, bits }) if ty.bits() >= 32 && bits >> (ty.bits() - 1) == 1 => {
+            let ty = scalar_type(ty);
+            quote!((__rt::vector::hidden(#bits) as #ty))
+        }
+        _ => operand(mask),
     }
 }

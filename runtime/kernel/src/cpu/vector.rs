@@ -3,6 +3,24 @@
 
 pub use core::hint::select_unpredictable as select;
 
+/// `mask`, as a value that LLVM can hoist out of a loop but cannot reason about.
+///
+/// With AVX-512, LLVM 22 gives `select(c, y, x & M | y & !M)` the wrong truth table if `M` is a
+/// constant: <https://github.com/llvm/llvm-project/issues/157929>. `copysign` is such a merge.
+#[inline(always)]
+pub fn hidden(mask: u64) -> u64 {
+    #[cfg(target_arch = "x86_64")]
+    let mask = {
+        let mut register = mask;
+        // SAFETY: there are no instructions.
+        unsafe {
+            core::arch::asm!("/* {} */", inout(reg) register, options(pure, nomem, nostack, preserves_flags));
+        }
+        register
+    };
+    mask
+}
+
 macro_rules! methods {
     ($($name:ident = $float:ident::$method:ident($($argument:ident),*);)*) => {$(
         #[inline(always)]
