@@ -80,16 +80,21 @@ def hard_inputs(codes: str) -> list[Column]:
 def everyday_inputs(codes: str) -> list[Column]:
     """Values away from where the inexact functions cancel."""
     sizes = random.uniform(0.3, 0.8, (len(codes), ROWS, 2)) @ [1, 1j]
-    sizes[0, ::2] += 2.5
+    sizes[0, ::2] += 2
     return [(row if code in "FD" else row.real).astype(code) for row, code in zip(sizes, codes)]
 
 
 def is_comparable(name: str, inputs: list[Column], result: Column) -> Column:
     """The rows outside the differences that docs/numpy.md lists."""
     first, last = inputs[0], inputs[-1]
+    if name in ("signbit", "copysign"):
+        # A repr drops the sign of NaN.
+        return np.asarray(~np.isnan(last))
+    if name == "clip" and first.dtype.kind == "c":
+        return np.asarray(~np.isnan(inputs).any(axis=0) & (result.real != 0) & (result.imag != 0))
     if name in ("maximum", "minimum", "fmax", "fmin", "clip") and first.dtype.kind in "fc":
         keep: Column = (result.real != 0) & ((result.imag != 0) | (first.dtype.kind == "f"))
-        return keep & ~np.isnan(result) if first.dtype.kind == "c" else keep
+        return keep
     if name == "nextafter" and first.dtype == np.float16:
         return np.asarray(first != last)
     if name == "reciprocal" and first.dtype.kind in "iu":

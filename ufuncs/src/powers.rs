@@ -6,7 +6,9 @@ ufunc!(
     /// `base` to the power `exponent`.
     ///
     /// Integers wrap, and a negative exponent gives the truncated quotient, which is 0 unless the
-    /// base is 1 or -1. A complex base is multiplied out for whole exponents below 100 in size.
+    /// base is 1 or -1. A complex base is multiplied out for whole exponents below 100 in size,
+    /// and the error is then within `4 + 3 |exponent|` ULP of the larger part; otherwise it is
+    /// within `4 + 4 |exponent * log(base)|`.
     #[types(T = [int])]
     pub fn power<T>(base: T, exponent: T) -> T {
         if exponent < 0 && base.abs() != 1 {

@@ -60,6 +60,8 @@ ufunc!(
     }
 
     /// The natural logarithm of `|gamma(x)|`, without overflow on the way.
+    ///
+    /// For negative `x` it cancels near its zeros, so the error is within 4 ULP of `max(|result|, 1)`.
     #[types(T = [float])]
     #[route([bool, int] => f64)]
     pub fn gammaln<T>(x: T) -> T {

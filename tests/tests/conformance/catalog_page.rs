@@ -53,7 +53,8 @@ fn row(entry: &Entry) -> String {
 
     let mut docs = Vec::from_iter(ufunc.docs().split_whitespace()).join(" ").replace('|', "\\|");
     if ufunc.is_reorderable() {
-        let identity = ufunc.loops().last().and_then(|last| last.identity());
+        let identity =
+            ufunc.loops().find(|found| found.inputs()[0] != DType::Bool).unwrap().identity();
         docs += &match identity {
             Some(identity) => format!(" Reduces in any order, from {identity}."),
             None => " Reduces in any order.".to_owned(),
