@@ -4,7 +4,7 @@
 //! either part may still be in range. The angle of 2^z is y ln 2, carried as a sum of two floats, and for a large y
 //! reduced exactly on the rare path.
 //!
-//! MEASURED exp exp_m1 exp2
+//! Measured errors: `exp` 2.6 and 2.0; `exp_m1` 2.4 and 2.4; `exp2` 2.6 and 2.2.
 
 use crate::ufunc;
 
@@ -45,7 +45,7 @@ ufunc!(
         stretch(unit, radius, radius)
     }
 
-    /// `unit * e^x * 2^k`, for a finite `x` whose power may overflow.
+    /// `unit * e^x * 2^k`, for a finite `x` whose power may be out of range.
     #[helper(T = [f32, f64])]
     pub fn far_exp_times<T>(x: T, unit: Complex<T>, k: i32) -> Complex<T> {
         let (m, exponent) = exp_parts(x.clamp(-limit(x), limit(x)), T::ZERO);

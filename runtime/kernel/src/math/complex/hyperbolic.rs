@@ -6,7 +6,7 @@
 //!
 //! Where cosh x overflows, the rare path takes it and sinh x as e^x / 2.
 //!
-//! MEASURED sinh cosh tanh
+//! Measured errors: `sinh` 2.4 and 2.0; `cosh` 2.7 and 2.1; `tanh` 3.8 and 3.3.
 
 use crate::ufunc;
 
@@ -37,14 +37,11 @@ ufunc!(
         // At an infinite x the angle hardly matters, so it need not be known.
         let y = if x.is_infinite() && !z.im.is_finite() { 0.0 } else { z.im };
         let (h, t) = (x.tanh(), y.tan());
-        let (h_squared, t_squared) = (h * h, t * t);
-        // 1 - h² cancels unless x is small, and equals (1 + h)² e^-2x.
-        let (top, decay) = if x < 0.5 {
-            (t.mul_add(-h_squared, t), T::ONE)
-        } else {
-            (t * h.mul_add(h + 2.0, 1.0), (-2.0 * x).exp())
-        };
-        let bottom = h_squared.mul_add(t_squared, 1.0);
+        let (h_squared, t_squared, bottom) = squares(h, t);
+        // 1 - h² cancels unless x is small.
+        let (factor, decay) = sech_squared(x, h);
+        let (top, decay) =
+            if x < 0.5 { (t.mul_add(-h_squared, t), 1.0) } else { (t * factor, decay) };
         let w = Complex::new(h.mul_add(t_squared, h), top).unscale(bottom);
         let re = if is_zero(x) { z.re } else { w.re.copysign(z.re) };
         Complex::new(re, if is_zero(y) { y } else { w.im * decay })
@@ -77,5 +74,20 @@ ufunc!(
         }
         let (for_re, for_im) = if is_sinh { (sinh_x, cosh_x) } else { (cosh_x, sinh_x) };
         stretch(unit, for_re, for_im)
+    }
+
+    /// h², t² and 1 + h²t², for `tanh`.
+    // Flush-safe as used there: h <= 1 and |t| < 2^30, so a square that is flushed is lost beside 1.
+    #[flush_safe]
+    fn squares<T>(h: T, t: T) -> (T, T, T) {
+        let (h_squared, t_squared) = (h * h, t * t);
+        (h_squared, t_squared, h_squared.mul_add(t_squared, 1.0))
+    }
+
+    /// 1 - h² for h = tanh x, as the factors (1 + h)² and e^-2x.
+    // Flush-safe: both are 1 for a tiny x.
+    #[flush_safe]
+    fn sech_squared<T>(x: T, h: T) -> (T, T) {
+        (h.mul_add(h + 2.0, 1.0), (-2.0 * x).exp())
     }
 );

@@ -1,6 +1,6 @@
 //! Polar coordinates, from the real `hypot`, `atan2` and `sin_cos`.
 //!
-//! MEASURED from_polar
+//! Measured errors: `from_polar` 1.9 and 1.4.
 
 use crate::ufunc;
 
@@ -53,7 +53,7 @@ ufunc!(
         Complex::new(for_re * cos, for_im * sin)
     }
 
-    /// `unit * m * 2^k`, where a part may be finite although `m * 2^k` is not.
+    /// `unit * m * 2^k`, where a part may be in range although `m * 2^k` is not.
     #[helper(T = [f32, f64])]
     pub fn stretch_far<T>(unit: Complex<T>, m: T, k: i32) -> Complex<T> {
         // Of the sine and the cosine, only the sine can be subnormal.

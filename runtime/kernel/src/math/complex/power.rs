@@ -1,18 +1,19 @@
 //! Powers.
 //!
 //! These cannot meet the bound of the other functions, since a power magnifies rounding errors. In
-//! ULP of the larger part, the measured errors are within:
+//! ULP of the larger part, and where the modulus of the result is finite, measured errors are within:
 //!
 //! | Method | Computed as | Bound |
 //! |---|---|---|
 //! | `powc`, `powf` | e^(w ln z) | 4 + 4 \|w ln z\| |
-//! | `expf` | b^x cis(y ln b) | 4 + 4 \|y ln b\| |
+//! | `expf` | b^x cis(y ln b) | 4 + 4 \|z ln b\| |
 //! | `powi`, `powu` | repeated squaring, exact for small Gaussian integers | 4 + 3 \|n\| |
 
 use crate::ufunc;
 
 ufunc!(
-    use crate::math::complex::polar::from_polar;
+    use crate::math::complex::exponential::far_exp_times;
+    use crate::math::complex::polar::{cis, stretch};
     use crate::math::complex::range::is_zero;
 
     /// The principal value of z^w. It is 1 if `w` is zero, whatever `z` is.
@@ -32,7 +33,12 @@ ufunc!(
     /// A real base to the power `z`.
     #[helper(T = [f32, f64])]
     pub fn expf<T>(z: Complex<T>, base: T) -> Complex<T> {
-        from_polar(base.powf(z.re), z.im * base.ln())
+        let (radius, exponent) = (base.powf(z.re), z.scale(base.ln()));
+        let unit = cis(exponent.im);
+        if rare(radius.is_infinite() && exponent.re.is_finite()) {
+            return far_exp_times(exponent.re, unit, 0);
+        }
+        stretch(unit, radius, radius)
     }
 
     /// `z` to a whole power.

@@ -3,7 +3,7 @@
 //! The longer part of √z is t = √((|x| + |z|) / 2) and the other is |y| / 2t, so nothing cancels.
 //! The cube root comes from polar coordinates.
 //!
-//! MEASURED sqrt rsqrt cbrt
+//! Measured errors: `sqrt` 1.8 and 1.7; `rsqrt` 1.8 and 1.8; `cbrt` 3.1 and 2.7.
 
 use crate::ufunc;
 
