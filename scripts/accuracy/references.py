@@ -94,6 +94,13 @@ def log_add_exp(a: Number, b: Number, ln_base: Number) -> Number:
     return max(a, b) + mp.log1p(mp.exp(-gap * ln_base)) / ln_base
 
 
+def complex_exp2(z: Number) -> Number:
+    """2^z, with enough digits of ln 2 for the largest angle."""
+    with mp.context(precision=1200):
+        angle = z.imag * mp.const_log2()
+    return mp.exp2(z.real) * mp.mpc(mp.cos(angle), mp.sin(angle))
+
+
 def complex_expm1(z: Number) -> Number:
     """e^z - 1, in a form that does not cancel for small z."""
     real = mp.expm1(z.real) * mp.cos(z.imag) - 2 * mp.sin(z.imag / 2) ** 2

@@ -146,6 +146,11 @@ def circle(centre: float) -> Region:
     return lambda s: centre + s.near(1.0) * np.exp(1j * s.sizes(-s.fmt.precision // 2, 2))
 
 
+def huge_angles(s: Sampler) -> Values:
+    """A small real part beside an imaginary one of any size, which must be reduced exactly."""
+    return np.asarray(s.uniform(-4, 4) + 1j * anywhere(s))
+
+
 def zeros(s: Sampler) -> Values:
     """Both zeros, which choose the side of a branch cut."""
     return s.signs() * 0.0

@@ -54,7 +54,7 @@ ufunc!(
     }
 
     /// √(A² - x²) and e^(acosh A) - 1, for a moderate y.
-    // Flush-safe: a tiny x is only ever added to numbers of at least 1, and h is zero or above 2^-121.
+    // Flush-safe: a tiny x is only added to numbers of at least 1, and h is 0 or above 2^-121.
     #[flush_safe]
     fn off_axis<T>(x: T, y: T) -> (T, T) {
         let gap = (x - 1.0).abs();

@@ -1,8 +1,8 @@
 //! Quotients and reciprocals.
 //!
 //! z / w = z conj(w) / |w|², with the products of the numerator summed as if exactly, so that each
-//! part is accurate by itself and z / z is 1. If a part of an operand is not moderate, the rare path
-//! does the same with all four exponents kept aside.
+//! part is accurate by itself and z / z is 1. If a part of an operand is not moderate, the rare
+//! path does the same with all four exponents kept aside.
 //!
 //! Zeros, infinities and NaN give what they give in NumPy, which divides through by the longer part
 //! of w (Smith's method).

@@ -1,8 +1,8 @@
 //! e^z, e^z - 1 and 2^z, as a real power times a point on the unit circle.
 //!
 //! Where the real power overflows or is subnormal, the rare path applies its exponent last, since
-//! either part may still be in range. The angle of 2^z is y ln 2, carried as a sum of two floats, and for a large y
-//! reduced exactly on the rare path.
+//! either part may still be in range. The angle of 2^z is y ln 2, carried as a sum of two floats;
+//! for a large y the rare path reduces it exactly.
 //!
 //! Measured errors: `exp` 2.6 and 2.0; `exp_m1` 2.4 and 2.4; `exp2` 2.6 and 2.2.
 
@@ -60,7 +60,7 @@ ufunc!(
         stretch(unit, radius, radius)
     }
 
-    /// Whether `stretch` would go wrong because `radius`, a power of `x`, has left the normal range.
+    /// Whether `stretch` would go wrong because `radius`, a power of `x`, is out of range.
     fn is_misleading<T>(radius: T, x: T, unit: Complex<T>) -> bool {
         x.is_finite() && (radius.is_infinite() || radius.is_subnormal() || unit.re.is_nan())
     }

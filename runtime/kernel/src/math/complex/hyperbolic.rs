@@ -77,7 +77,7 @@ ufunc!(
     }
 
     /// h², t² and 1 + h²t², for `tanh`.
-    // Flush-safe as used there: h <= 1 and |t| < 2^30, so a square that is flushed is lost beside 1.
+    // Flush-safe as used there: h <= 1 and |t| < 2^30, so a flushed square is lost beside 1.
     #[flush_safe]
     fn squares<T>(h: T, t: T) -> (T, T, T) {
         let (h_squared, t_squared) = (h * h, t * t);

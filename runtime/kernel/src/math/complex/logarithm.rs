@@ -1,7 +1,7 @@
 //! Logarithms, with a cut along the negative real axis.
 //!
-//! ln z = ½ ln(1 + d) + i arg z, where d = x² + y² - 1 is summed from exact squares, so that the real
-//! part stays accurate on the unit circle. For ln(1 + z), d = x² + y² + 2x.
+//! ln z = ½ ln(1 + d) + i arg z, where d = x² + y² - 1 is summed from exact squares, so that the
+//! real part stays accurate on the unit circle. For ln(1 + z), d = x² + y² + 2x.
 //!
 //! Measured errors: `ln` 2.2 and 1.8; `log2` 2.9 and 2.5; `log10` 3.3 and 2.5; `log` 3.4 and 2.8;
 //! `ln_1p` 2.9 and 2.7.
@@ -92,7 +92,7 @@ ufunc!(
     /// ln |1 + z|, if a part is huge or tiny.
     fn extreme_ln_1p_modulus<T>(z: Complex<T>) -> T {
         if z.re > -0.5 && z.l1_norm() < 4.0 {
-            // One part is tiny, so the terms can cancel only if it is x, whose square is then negligible.
+            // The terms can cancel only if x is the tiny part, and then x² is negligible.
             return 0.5 * z.im.mul_add(z.im, z.re.mul_add(z.re, 2.0 * z.re)).ln_1p();
         }
         extreme_ln_modulus(Complex::new(1.0 + z.re, z.im))

@@ -1,7 +1,7 @@
 //! Powers.
 //!
-//! These cannot meet the bound of the other functions, since a power magnifies rounding errors. In
-//! ULP of the larger part, and where the modulus of the result is finite, measured errors are within:
+//! A power magnifies rounding errors, so these have their own bounds. They are measured, in ULP of
+//! the larger part, and hold where the modulus of the result is finite.
 //!
 //! | Method | Computed as | Bound |
 //! |---|---|---|

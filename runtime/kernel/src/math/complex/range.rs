@@ -66,7 +66,7 @@ ufunc!(
 
     /// `(w, k)` such that z = w 2^k and |w| neither overflows nor is subnormal.
     ///
-    /// So that roots can undo the scaling, 6 divides `k`. It is zero if the longer part is moderate.
+    /// `k` is a multiple of 6, so that roots can undo it, and zero if the longer part is moderate.
     #[helper(T = [f32, f64])]
     pub fn rescale<T>(z: Complex<T>) -> (Complex<T>, i32) {
         let (_, long) = sorted_magnitudes(z.re, z.im);
