@@ -1,7 +1,7 @@
 //! Every primitive of the prelude gives the CPU's bits, by both routes to the driver.
 
 use fastrand::Rng;
-use ufunc_runtime::{Array, Device, bf16, f16, ufunc};
+use ufunc_runtime::{Array, Complex, Device, bf16, f16, ufunc};
 
 use crate::hard_cases::{self, F32, F64};
 use crate::support::{assert_agrees, full, minimal, open, plain, sum};
@@ -34,6 +34,16 @@ ufunc!(
             a / 3.0,
             (a + 12582912.0) - 12582912.0,
         )
+    }
+
+    // Tests of bits tell an optimiser more than it can safely use.
+    #[types]
+    fn known_zeros(a: f32, b: f32) -> (f32, f32) {
+        let size = b.abs();
+        if rare(size.to_bits() == 0) {
+            return (a / size, size / a);
+        }
+        (a, Complex::new(a, b).tanh().im)
     }
 
     #[types]
@@ -121,6 +131,15 @@ fn flush_safe_code_is_exact_away_from_subnormals() {
     both_routes().for_each(|device| {
         assert_agrees(&device, bare::UFUNC, &F32.moderate_triples(case_count(&device)))
     });
+}
+
+#[test]
+fn tests_for_zero_do_not_mislead_the_driver() {
+    let values = [0.0, -0.0, 1e-45, -1e-40, 1.0, -40.0, f32::INFINITY, f32::NAN];
+    let a = vector(values.into_iter().flat_map(|a| values.map(|_| a)));
+    let b = vector(values.into_iter().flat_map(|_| values));
+    let operands = [a, b];
+    both_routes().for_each(|device| assert_agrees(&device, known_zeros::UFUNC, &operands));
 }
 
 #[test]

@@ -25,11 +25,12 @@ fn fma_ftz_F(a: F, b: F, c: F) -> F { return hide_F(fma(a, b, c)); }
 fn fma_ftz_F(a: F, b: F, c: F) -> F { return emulated_fma_F(a, b, c); }
 
 // The driver's own quotient and root: right for special values, but perhaps a few ULP off.
-@if(precise)
+@if(precise && !software)
 fn native_div_F(a: F, b: F) -> F { return a / b; }
 
-// Drivers fold `a / a`, and turn a constant divisor into a multiplier.
-fn native_div_F(a: F, b: F) -> F { return hide_F(a / hide_F(b)); }
+// Drivers fold `a / a`, and turn a constant divisor into a multiplier. Mesa's also folds a quotient
+// wrongly if it knows that an operand is zero, as it does in a branch that tests for that.
+fn native_div_F(a: F, b: F) -> F { return hide_F(hide_F(a) / hide_F(b)); }
 
 @if(precise)
 fn native_sqrt_F(x: F) -> F { return sqrt(x); }

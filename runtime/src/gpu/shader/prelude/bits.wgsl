@@ -16,6 +16,10 @@ const ONE_f64 = 0x3ff0000000000000lu;
 const MIN_NORMAL_f64 = 0x0010000000000000lu;
 const FRACTION_f64 = 0x000ffffffffffffflu;
 
+// Mesa's software driver can turn a test of these bits back into a comparison, which flushes.
+@if(software)
+fn bits_F(x: F) -> U { return bitcast<U>(x) + U(args.zero); }
+
 fn bits_F(x: F) -> U { return bitcast<U>(x); }
 
 // `args.zero` is 0, which no shader compiler can know. Two exclusive ors of it would cancel.
