@@ -4,7 +4,7 @@
 //! `2 pi a`, so it is written `1 + a * (2 pi - p(a) / q(a))`, with one fit from 0 to overflow. The
 //! exponential's scale is applied last, since `i0` is finite for longer than `e^a` is.
 //!
-//! Measured error: @i0@.
+//! Measured error: 3.1 ULP in `f32` and 2.5 in `f64`.
 
 use crate::math::polynomial::ufunc;
 

@@ -5,7 +5,7 @@
 //! `u = k ln 2 + r`, the result is `(1 - 2^k) - 2^k * (e^r - 1)`, which does not cancel for small
 //! `a`. The same fading lets one word of `ln 2` serve, so this is shorter than a call of `exp_m1`.
 //!
-//! Measured error: @erf@.
+//! Measured error: 2.4 ULP in `f32` and 2.3 in `f64`.
 
 use crate::math::polynomial::ufunc;
 

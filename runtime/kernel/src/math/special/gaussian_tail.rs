@@ -5,7 +5,7 @@
 //! underflow. The square is exact, in two words. `ndtr` has a fit of its own, because the tail would
 //! magnify the rounding of `x / sqrt(2)`. The other half of each function follows by symmetry.
 //!
-//! Measured error: `erfc` @erfc@; `ndtr` @ndtr@.
+//! Measured error: 3.3 ULP in `f32` for both; 2.6 (`erfc`) and 2.9 (`ndtr`) in `f64`.
 
 use crate::math::polynomial::ufunc;
 

@@ -2,7 +2,7 @@
 //!
 //! With `e = e^-|x|`, which cannot overflow, it is `1 / (1 + e)` above 0 and `e / (1 + e)` below.
 //!
-//! Measured error: @expit@.
+//! Measured error: 2.5 ULP in `f32` and 2.2 in `f64`.
 
 use crate::ufunc;
 

@@ -1,6 +1,7 @@
 //! The special functions, with the meanings that SciPy and NumPy give them.
 //!
-//! Each is within 4 ULP of the correctly rounded result, except `gammaln` of a negative number.
+//! Each is within 4 ULP of the correctly rounded result, except `gammaln` of a negative number. The
+//! errors that the files state are distances from the true value, measured on dense samples.
 //!
 //! Vector code pays for every interval of a piecewise fit, so most of these functions are one
 //! formula over their whole domain. A rational function alone would lose too much to rounding; it

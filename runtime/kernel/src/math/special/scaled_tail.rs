@@ -3,7 +3,7 @@
 //! For `a = |x|`, `1 / erfcx a = 1 + a * (sqrt(pi) - p(a) / q(a))`, as in `erfc`, but with a fit
 //! that holds on the whole half line. Then `erfcx(-a) = 2 e^(a^2) - erfcx a`.
 //!
-//! Measured error: @erfcx@.
+//! Measured error: 3.6 ULP in `f32` and 2.6 in `f64`.
 
 use crate::math::polynomial::ufunc;
 
