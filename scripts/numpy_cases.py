@@ -9,13 +9,14 @@ on everyday values only; their accuracy has tests of its own, against better ref
 
 import itertools
 import json
+import re
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import scipy.special
+import scipy.special  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 
 from .result_types import CODES, elementwise_ufuncs, loops
@@ -25,13 +26,11 @@ Column = NDArray[Any]
 ROWS = 500
 # Our bound and NumPy's own error, together.
 INEXACT_ULPS = 8
-INEXACT = set(
-    "arccos arccosh arcsin arcsinh arctan arctan2 arctanh cbrt cos cosh deg2rad degrees exp exp2 "
-    "expm1 float_power hypot log log10 log1p log2 logaddexp logaddexp2 power rad2deg radians sin "
-    "sinh tan tanh".split()
+INEXACT = re.compile(
+    r"(arc)?(sin|cos|tan)h?|arctan2|exp.*|log(2|10|1p|addexp2?)?|.*power|cbrt|hypot|deg.*|rad.*"
 )
-INEXACT_IF_COMPLEX = set("absolute angle divide multiply reciprocal sign sqrt square".split())
-SPECIAL = "erf erfc erfcx erfinv erfcinv ndtr ndtri gamma gammaln expit i0".split()
+INEXACT_IF_COMPLEX = re.compile(r"absolute|angle|divide|multiply|reciprocal|sign|sqrt|square")
+SPECIAL = re.compile(r"erf(c|cx|inv|cinv)?|ndtri?|gamma(ln)?|expit|i0")
 
 random = np.random.default_rng(1)
 
@@ -81,7 +80,10 @@ def everyday_inputs(codes: str) -> list[Column]:
     """Values away from where the inexact functions cancel."""
     sizes = random.uniform(0.3, 0.8, (len(codes), ROWS, 2)) @ [1, 1j]
     sizes[0, ::2] += 2
-    return [(row if code in "FD" else row.real).astype(code) for row, code in zip(sizes, codes)]
+    return [
+        (row if code in "FD" else row.real).astype(code)
+        for row, code in zip(sizes, codes, strict=True)
+    ]
 
 
 def is_comparable(name: str, inputs: list[Column], result: Column) -> Column:
@@ -106,9 +108,8 @@ def is_comparable(name: str, inputs: list[Column], result: Column) -> Column:
 
 def case(name: str, function: Callable[..., Any], codes: str, **params: float) -> dict[str, Any]:
     """One loop's inputs and results."""
-    is_inexact = set(codes) <= set("efdFD") and (
-        name in INEXACT or name in SPECIAL or (name in INEXACT_IF_COMPLEX and codes[0] in "FD")
-    )
+    inexact = [INEXACT, SPECIAL] + ([INEXACT_IF_COMPLEX] if codes[0] in "FD" else [])
+    is_inexact = set(codes) <= set("efdFD") and any(names.fullmatch(name) for names in inexact)
     inputs = everyday_inputs(codes) if is_inexact else hard_inputs(codes)
     if name == "power" and not is_inexact:
         inputs[1] = np.maximum(inputs[1], ~inputs[1] if codes[1].islower() else 0)
@@ -133,7 +134,7 @@ def cases() -> Iterator[dict[str, Any]]:
     for ufunc in elementwise_ufuncs():
         for loop in loops(ufunc):
             yield case(ufunc.__name__, ufunc, loop[: ufunc.nin])
-    for name, code in itertools.product(SPECIAL, "fd"):
+    for name, code in itertools.product(filter(SPECIAL.fullmatch, dir(scipy.special)), "fd"):
         yield case(name, getattr(scipy.special, name), code)
     for code in CODES:
         yield from (case(f.__name__, f, code) for f in (np.real, np.imag, np.nan_to_num, np.round))

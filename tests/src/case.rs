@@ -25,7 +25,7 @@ impl Case {
     }
 
     /// Whether `UFUNC_ONLY`, a list of names with commas between, is unset or names the function.
-    pub fn is_selected(&self) -> bool {
+    fn is_selected(&self) -> bool {
         let lists_it = |names: String| names.split(',').any(|name| name == self.ufunc.name());
         std::env::var("UFUNC_ONLY").map_or(true, lists_it)
     }
