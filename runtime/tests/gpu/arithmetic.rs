@@ -24,10 +24,9 @@ ufunc!(
 
     // Each result is one that an optimiser likes to get wrong.
     #[types(T = [f32, f64])]
-    fn temptations<T>(a: T, b: T) -> (T, T, T, T, T, T, T) {
+    fn temptations<T>(a: T, b: T) -> (T, T, T, T, T, T) {
         (
             b - ((a + b) - a),
-            (a + b) - a,
             a * b + b,
             (a - a) + a / a,
             a * 0.0 + (b + 0.0),

@@ -1,11 +1,15 @@
 // IEEE 754 operations, subnormals included. Where the device flushes, a cheap test sends the
 // operands for which that could matter to a slow path.
 
-// If either exponent has one of its top three bits set, a subnormal operand is under a quarter of
-// an ULP, and cancellation cannot reach the subnormals.
+// Whether the top three bits of the exponent are clear: |x| is under 2^-95, or 2^-767. Testing each
+// operand apart lets a driver drop the slow paths that a constant rules out.
+fn is_tiny_F(x: F) -> bool { return (bitcast<U>(x) & (SIGN_F - (SIGN_F >> 3u))) == U(0); }
+
+// Beside an operand that is not tiny, a subnormal is under a quarter of an ULP, and cancellation
+// cannot reach the subnormals.
 @if(flushes_F)
 fn add_F(a: F, b: F) -> F {
-    if ((bitcast<U>(a) | bitcast<U>(b)) & (SIGN_F - (SIGN_F >> 3u))) == U(0) {
+    if is_tiny_F(a) & is_tiny_F(b) {
         return shrink_F(add_ftz_F(magnify_F(a), magnify_F(b)));
     }
     return add_ftz_F(a, b);
@@ -30,16 +34,17 @@ fn mul_F(a: F, b: F) -> F {
 
 fn mul_F(a: F, b: F) -> F { return mul_ftz_F(a, b); }
 
-// Even beside a large product, a subnormal `c` can break a tie. A zero result is exact unless `c`
-// is tiny too.
+// A result can underflow only if `c` is small. Even beside a large product, a subnormal `c` can
+// break a tie.
 @if(flushes_F && fuses_F)
 fn fma_F(a: F, b: F, c: F) -> F {
     let result = fma_ftz_F(a, b, c);
-    let underflows = ((bitcast<U>(result) & INFINITY_F) == U(0))
-        & (magnitude_F(c) < ONE_F >> 1u)
-        & (min(magnitude_F(a), magnitude_F(b)) != U(0));
-    if underflows | is_subnormal_F(a) | is_subnormal_F(b) | is_subnormal_F(c) {
-        return scaled_fma_F(a, b, c);
+    let subnormal_factor = is_subnormal_F(a) | is_subnormal_F(b);
+    if magnitude_F(c) < ONE_F >> 1u {
+        let underflows = (magnitude_F(result) == U(0)) & (min(magnitude_F(a), magnitude_F(b)) != U(0));
+        if underflows | subnormal_factor | is_subnormal_F(c) { return scaled_fma_F(a, b, c); }
+    } else if subnormal_factor {
+        return balanced_fma_F(a, b, c);
     }
     return result;
 }

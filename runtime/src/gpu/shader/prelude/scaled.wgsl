@@ -83,12 +83,24 @@ fn product_error_F(a: F, b: F, product: F) -> F {
     return add_ftz_F(add_ftz_F(upper, a0 * b1), a0 * b0);
 }
 
+// For a product that underflows or has a subnormal factor. Magnified, a subnormal result is under 1,
+// and adding 1 rounds it at the right place.
 fn scaled_mul_F(a: F, b: F) -> F {
-    let x = split_F(a);
-    let y = split_F(b);
-    let product = mul_ftz_F(x.mantissa, y.mantissa);
-    let error = product_error_F(x.mantissa, y.mantissa, product);
-    return join_F(product, error, x.exponent + y.exponent);
+    let smaller = magnify_F(from_bits_F(min(magnitude_F(a), magnitude_F(b))));
+    let larger = from_bits_F(max(magnitude_F(a), magnitude_F(b)));
+    let product = magnitude_F(mul_ftz_F(smaller, larger));
+    let subnormal = bitcast<U>(fma_ftz_F(smaller, larger, F(1))) - ONE_F;
+    let normal = product - select(ONE_F - MIN_NORMAL_F, U(0), product >= INFINITY_F);
+    let sign = (bitcast<U>(a) ^ bitcast<U>(b)) & SIGN_F;
+    return from_bits_F(select(normal, subnormal, product < ONE_F) | sign);
+}
+
+// For a subnormal factor and a `c` that is not small. If the other factor underflows on being scaled
+// down, the product is too small to count.
+fn balanced_fma_F(a: F, b: F, c: F) -> F {
+    let first = magnitude_F(a) < MIN_NORMAL_F;
+    let other = mul_ftz_F(select(a, b, first), bitcast<F>(MIN_NORMAL_F));
+    return fma_ftz_F(magnify_F(select(b, a, first)), other, c);
 }
 
 // Boldo and Melquiond's fused multiply-add: the two small terms are summed with rounding to odd.
