@@ -116,9 +116,9 @@ pub enum Error {
     #[error("{0}")]
     Indexing(String),
 
-    /// A method such as `reduce` is not defined for this ufunc, or for these axes or values.
+    /// A method such as `reduce` is not defined for this ufunc, axes or values; nor is a function
+    /// that is built on one, such as `bincount`.
     #[error("{ufunc}: {reason}")]
-    #[non_exhaustive]
     Method {
         /// The ufunc's name.
         ufunc: &'static str,

@@ -21,7 +21,7 @@ pub struct Out(pub usize);
 impl Operand<'_> {
     /// The array, unless this is a number or [`Out`].
     #[inline]
-    pub(crate) fn array(&self) -> Option<&ArrayRef> {
+    pub fn array(&self) -> Option<&ArrayRef> {
         match &self.0 {
             Given::Borrowed(array) => Some(array),
             Given::View(view) => Some(view),

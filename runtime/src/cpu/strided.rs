@@ -51,10 +51,12 @@ macro_rules! by_size {
     };
 }
 
+pub(super) use by_size;
+
 /// Complex elements are aligned only as their parts are.
 #[derive(Clone, Copy)]
 #[repr(C, packed)]
-struct Unaligned<T: Copy>(T);
+pub(super) struct Unaligned<T: Copy>(T);
 
 /// Copies `region` to `buffer`, in row-major order.
 pub(crate) unsafe fn gather(level: Level, size: usize, region: &Region<'_>, buffer: *mut u8) {

@@ -78,7 +78,7 @@ impl Settings<'_> {
         let written = task.written();
         let extents = [Extent::of(written)];
         self.params.stage_tables(selected, &extents, self.strict, &mut copies, &mut params)?;
-        let operation = Operation { definition: self.ufunc.definition, selected, params };
+        let operation = Operation { definition: self.ufunc.definition, selected, params: &params };
         // SAFETY: the caller's promise, and the parameters have just been converted.
         unsafe { written.device().execute_method(&operation, &task, self.strict) }
     }

@@ -16,7 +16,7 @@ use ufunc_kernel::table::{Definition, Loop};
 use super::indices;
 use crate::ArrayRef;
 use crate::error::Result;
-use crate::launch::{Params, PerOperand};
+use crate::launch::{Param, PerOperand};
 use crate::scalar::{Number, Value};
 
 /// One method call, checked and planned.
@@ -38,11 +38,11 @@ impl Task<'_> {
 }
 
 /// The function that a task applies. It has one output.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Operation<'a> {
     pub definition: &'static Definition,
     pub selected: &'static Loop,
-    pub params: Params<'a>,
+    pub params: &'a [Param<'a>],
 }
 
 impl Operation<'_> {

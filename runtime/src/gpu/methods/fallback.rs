@@ -3,7 +3,7 @@
 use std::iter::zip;
 
 use crate::error::Result;
-use crate::launch::{Param, Params};
+use crate::launch::Param;
 use crate::layout::Layout;
 use crate::methods::task::{Operation, Reduction, Scan, Scatter, Task, Values};
 use crate::{Array, ArrayRef, Device, Slice, cast, cpu};
@@ -58,25 +58,24 @@ impl Mirrors {
 pub(super) fn run(operation: &Operation<'_>, task: &Task<'_>) -> Result<()> {
     let mut mirrors = Mirrors::default();
     let mut tables = Vec::new();
-    for (param, (dtype, _)) in zip(&operation.params, operation.selected.params) {
+    for (param, (dtype, _)) in zip(operation.params, operation.selected.params) {
         if let Param::Table { memory, offset, len } = *param {
             let layout = Layout { offset, ..Layout::vector(len) };
             let table = ArrayRef { memory: memory.clone(), dtype: dtype.held(), layout };
             tables.push(mirrors.download(&table)?);
         }
     }
-    let mut params: Params<'_> = operation.params.iter().copied().collect();
+    let mut params = operation.params.to_vec();
     let table_params = params.iter_mut().filter(|param| matches!(param, Param::Table { .. }));
     for (param, table) in zip(table_params, &tables) {
         *param = Param::Table { memory: &table.memory, offset: 0, len: table.len() };
     }
 
-    let Operation { definition, selected, .. } = *operation;
     let (on_host, written) = (mirrors.task(task)?, task.written());
     // SAFETY: every array and table has new host memory of its own, and its old shape. The result
     // goes to a new array, and from there to the one that the task may write.
     unsafe {
-        cpu::methods::execute(&Operation { definition, selected, params }, &on_host)?;
+        cpu::methods::execute(&Operation { params: &params, ..*operation }, &on_host)?;
         cast::write(&*on_host.written().to_device(&written.device())?, written, false)
     }
 }
