@@ -1,0 +1,14 @@
+//! The methods on every device, tested with small ufuncs of their own against naive loops.
+
+mod accumulate;
+mod at;
+mod errors;
+mod large;
+mod memory;
+mod random;
+mod reduce;
+mod semantics;
+mod support;
+mod ufuncs;
+
+type Outcome = Result<(), ufunc_runtime::Error>;
