@@ -3,8 +3,9 @@
 use std::iter::zip;
 use std::ops::Range;
 
+use arrayvec::ArrayVec;
 use smallvec::SmallVec;
-use ufunc_kernel::table::{Definition, Loop};
+use ufunc_kernel::table::{Definition, Loop, MAX_OPERANDS};
 
 use crate::device::Memory;
 use crate::layout::{self, Dims};
@@ -13,6 +14,10 @@ use crate::{ArrayRef, DType};
 
 /// One value per operand. Up to six need no allocation.
 pub(crate) type PerOperand<T> = SmallVec<[T; 6]>;
+
+/// One value per operand and for the mask, for lists that stay in one stack frame. It is too large to
+/// move, but costs far fewer instructions than [`PerOperand`], which small calls notice.
+pub(crate) type OnStack<T> = ArrayVec<T, { MAX_OPERANDS + 1 }>;
 
 /// One elementwise pass of a loop. Devices rely on these conditions:
 ///

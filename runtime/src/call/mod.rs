@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use self::params::Arguments;
 use crate::error::Result;
-use crate::launch::PerOperand;
+use crate::launch::{OnStack, PerOperand};
 use crate::{
     Array, ArrayRef, ArrayViewMut, Casting, DType, Device, Event, IntoOutputs, Operand, Order,
     Signature, Ufunc,
@@ -184,12 +184,14 @@ impl<'a> Call<'a> {
     }
 
     fn run_into_views(&self, outputs: &mut [ArrayViewMut<'_>]) -> Result<()> {
-        let mut given = PerOperand::<Option<&ArrayRef>>::new();
+        self.ufunc.expect_count("outputs", self.ufunc.nout(), outputs.len())?;
+        let mut given = OnStack::<Option<&ArrayRef>>::new();
         outputs.iter().for_each(|output| given.push(Some(output)));
         self.execute(&given, &mut SmallVec::new())
     }
 
     fn run_with(&self, given: &[Option<&ArrayRef>]) -> Result<run::Arrays> {
+        self.ufunc.expect_count("outputs", self.ufunc.nout(), given.len())?;
         let mut results = SmallVec::new();
         self.execute(given, &mut results)?;
         Ok(results)

@@ -9,7 +9,7 @@ use super::Call;
 use super::params::TableCopies;
 use crate::device::common_device;
 use crate::error::{Error, Result};
-use crate::launch::{Access, Launch, PerOperand};
+use crate::launch::{Access, Launch, OnStack};
 use crate::operand::Given;
 use crate::plan::overlap::{self, Extent};
 use crate::resolve::{self, InputType, Request};
@@ -67,46 +67,55 @@ struct Checked<'a> {
     types: &'a [InputType],
     mask: Mask<'a>,
     device: &'a Device,
+    /// See [`plan::flat_len`].
+    flat_len: Option<usize>,
 }
 
 impl Call<'_> {
     /// Runs the call. `given` has an entry for each output, and its arrays may be written; for each
     /// `None`, a new array is appended to `results`.
     pub(super) fn execute(&self, given: &[Option<&ArrayRef>], results: &mut Arrays) -> Result<()> {
-        self.ufunc.expect_count("outputs", self.ufunc.nout(), given.len())?;
-        let (mut inputs, mut types) = (PerOperand::new(), PerOperand::new());
+        let (mut inputs, mut types) = (OnStack::new(), OnStack::new());
         let selected = self.select(given, &mut inputs, &mut types)?;
         let mask = self.checked_mask(given)?;
 
-        let mut arrays = PerOperand::new();
+        let mut arrays = OnStack::new();
         inputs.iter().filter_map(Input::array).for_each(|array| arrays.push(array));
         given.iter().flatten().for_each(|&array| arrays.push(array));
         mask.array().into_iter().for_each(|array| arrays.push(array));
         let tables = self.params.tables().map(|(_, table)| table);
         let device = common_device(self.device.as_ref(), arrays.iter().copied().chain(tables))?;
-        let shape = plan::broadcast(arrays.iter().map(|array| array.shape()))?;
-        self.check_outputs(selected, given, &shape)?;
+        let layouts = arrays.iter().map(|array| &array.layout);
+        let flat_len = plan::flat_len(layouts.clone());
+        let shape = match flat_len {
+            Some(_) => arrays[0].shape(),
+            None => &plan::broadcast(arrays.iter().map(|array| array.shape()))?,
+        };
+        for (index, output) in given.iter().enumerate() {
+            let Some(output) = output else { continue };
+            self.check_output(selected, index, output, &given[..index])?;
+            if flat_len.is_none() {
+                check_layout(output, shape)?;
+            }
+        }
 
         for (_, &dtype) in zip(given, selected.outputs).filter(|(given, _)| given.is_none()) {
-            let layout =
-                self.order.layout(&shape, dtype, arrays.iter().map(|array| &array.layout))?;
+            let layout = self.order.layout(shape, dtype, layouts.clone())?;
             let zeroed = !matches!(mask, Mask::Everywhere);
             // SAFETY: a launch without a mask writes every element, and an error drops the array.
             results.push(unsafe { Array::allocate(layout, dtype, &device, zeroed)? });
         }
-        let (mut outputs, mut fresh) = (PerOperand::new(), results.iter().map(|array| &**array));
-        given
-            .iter()
-            .filter_map(|given| given.or_else(|| fresh.next()))
-            .for_each(|one| outputs.push(one));
-        self.launch(
-            &Checked { selected, inputs: &inputs, types: &types, mask, device: &device },
-            &outputs,
-        )
+        let (mut outputs, mut fresh) = (OnStack::new(), results.iter().map(|array| &**array));
+        for output in given {
+            outputs.push(output.or_else(|| fresh.next()).expect("a result for each `None`"));
+        }
+        let flat_len = flat_len.filter(|_| results.iter().all(|result| result.is_contiguous()));
+        let (inputs, types, device) = (&*inputs, &*types, &device);
+        self.launch(&Checked { selected, inputs, types, mask, device, flat_len }, &outputs)
     }
 
     pub(super) fn resolve_only(&self) -> Result<&'static Loop> {
-        self.select(&[], &mut PerOperand::new(), &mut PerOperand::new())
+        self.select(&[], &mut OnStack::new(), &mut OnStack::new())
     }
 
     /// Fills in `inputs` and `types`, and picks the loop.
@@ -114,8 +123,8 @@ impl Call<'_> {
     fn select<'s>(
         &'s self,
         given: &[Option<&'s ArrayRef>],
-        inputs: &mut PerOperand<Input<'s>>,
-        types: &mut PerOperand<InputType>,
+        inputs: &mut OnStack<Input<'s>>,
+        types: &mut OnStack<InputType>,
     ) -> Result<&'static Loop> {
         self.ufunc.expect_count("inputs", self.ufunc.nin(), self.inputs.len())?;
         for operand in &self.inputs {
@@ -164,92 +173,112 @@ impl Call<'_> {
     }
 
     #[inline]
-    fn check_outputs(
+    fn check_output(
         &self,
         selected: &Loop,
-        given: &[Option<&ArrayRef>],
-        shape: &[usize],
+        index: usize,
+        output: &ArrayRef,
+        earlier: &[Option<&ArrayRef>],
     ) -> Result<()> {
-        for (index, (output, &from)) in zip(given, selected.outputs).enumerate() {
-            let Some(output) = output else { continue };
-            let (ufunc, to, casting) = (self.ufunc.name(), output.dtype, self.casting);
-            if !casting.allows(from, to) {
-                return Err(Error::Cast {
-                    ufunc,
-                    operand: format!("output {index}"),
-                    from,
-                    to,
-                    casting,
-                });
-            }
-            if !output.shape().iter().eq(shape) {
-                let (expected, found) = (shape.to_vec(), output.shape().to_vec());
-                return Err(Error::OutputShape { expected, found });
-            }
-            overlap::check_distinct(output)?;
-            let overlaps = |earlier: &Option<&ArrayRef>| {
-                earlier.is_some_and(|earlier| Extent::of(earlier).may_overlap(&Extent::of(output)))
-            };
-            if let Some(earlier) = given[..index].iter().position(overlaps) {
-                return Err(Error::Overlap(format!(
-                    "{ufunc}: outputs {earlier} and {index} overlap"
-                )));
-            }
+        let (ufunc, casting) = (self.ufunc.name(), self.casting);
+        let (from, to) = (selected.outputs[index], output.dtype);
+        if !casting.allows(from, to) {
+            return Err(Error::Cast {
+                ufunc,
+                operand: format!("output {index}"),
+                from,
+                to,
+                casting,
+            });
         }
-        Ok(())
+        let overlaps = |other: &ArrayRef| Extent::of(other).may_overlap(&Extent::of(output));
+        match earlier.iter().position(|other| other.is_some_and(overlaps)) {
+            Some(other) => {
+                Err(Error::Overlap(format!("{ufunc}: outputs {other} and {index} overlap")))
+            }
+            None => Ok(()),
+        }
     }
 
     /// Converts the numbers, copies what the outputs would clobber, and hands over to the device.
     #[inline]
     fn launch(&self, call: &Checked<'_>, outputs: &[&ArrayRef]) -> Result<()> {
+        let Checked { selected, mask, device, flat_len, .. } = *call;
         let (mut copies, mut table_copies) = (Vec::new(), TableCopies::new());
-        let mut launch = Launch::new(self.ufunc.definition, call.selected);
-        self.params.convert(self.ufunc, call.selected, &mut launch.params)?;
-        self.after.iter().try_for_each(|event| call.device.follow(event))?;
-        if outputs[0].is_empty() || matches!(call.mask, Mask::Nowhere) {
+        let mut launch = Launch::new(self.ufunc.definition, selected);
+        self.params.convert(self.ufunc, selected, &mut launch.params)?;
+        self.after.iter().try_for_each(|event| device.follow(event))?;
+        if flat_len.map_or_else(|| outputs[0].is_empty(), |len| len == 0)
+            || matches!(mask, Mask::Nowhere)
+        {
             return Ok(());
         }
-        let mut extents = PerOperand::new();
-        outputs.iter().for_each(|output| extents.push(Extent::of(output)));
-        let (strict, params) = (self.strict, &mut launch.params);
-        self.params.stage_tables(call.selected, &extents, strict, &mut table_copies, params)?;
+        let mut extents = OnStack::new();
+        outputs.iter().for_each(|output| extents.push(Extent::of_flat(output, flat_len)));
+        let is_clobbered = |array| {
+            let extent = Extent::of_flat(array, flat_len);
+            extents.iter().any(|output| output.may_overlap(&extent))
+        };
+        let strict = self.strict;
+        self.params.stage_tables(
+            selected,
+            &extents,
+            strict,
+            &mut table_copies,
+            &mut launch.params,
+        )?;
 
-        let mut layouts = PerOperand::new();
+        let mut layouts = OnStack::new();
         for (position, input) in call.inputs.iter().enumerate() {
             layouts.push(input.array().map(|array| &array.layout));
-            launch.operands.push(match (*input, &call.types[position]) {
-                (Input::Array(array), _) => Access::of(array),
+            match (*input, &call.types[position]) {
+                (Input::Array(array), _) => {
+                    let alias = outputs.iter().position(|output| overlap::is_same(array, output));
+                    if alias.is_none() && is_clobbered(array) {
+                        copies.push((position, cast::snapshot(array, strict)?));
+                    }
+                    launch.operands.push(Access { alias, ..Access::of(array) });
+                }
                 (Input::Scalar(_), InputType::Weak(number))
                 | (Input::Scalar(Scalar { number, .. }), _) => {
-                    Access::constant(*number, call.selected.inputs[position])
-                }
-            });
-            let Input::Array(array) = input else { continue };
-            let extent = Extent::of(array);
-            if extents.iter().any(|output| output.may_overlap(&extent)) {
-                match outputs.iter().position(|output| overlap::is_same(array, output)) {
-                    None => copies.push((position, cast::snapshot(array, strict)?)),
-                    alias => launch.operands[position].alias = alias,
+                    launch.operands.push(Access::constant(*number, selected.inputs[position]));
                 }
             }
         }
-        for array in outputs.iter().copied().chain(call.mask.array()) {
-            layouts.push(Some(&array.layout));
-            launch.operands.push(Access::of(array));
+        for output in outputs {
+            layouts.push(Some(&output.layout));
+            launch.operands.push(Access::of(output));
         }
-        if let Mask::Where(mask) = call.mask
-            && extents.iter().any(|output| output.may_overlap(&Extent::of(mask)))
-        {
-            copies.push((layouts.len() - 1, cast::snapshot(mask, strict)?));
+        if let Mask::Where(mask) = mask {
+            if is_clobbered(mask) {
+                copies.push((layouts.len(), cast::snapshot(mask, strict)?));
+            }
+            layouts.push(Some(&mask.layout));
+            launch.operands.push(Access::of(mask));
         }
         for (position, copy) in &copies {
             (layouts[*position], launch.operands[*position]) =
                 (Some(&copy.layout), Access::of(copy));
         }
 
-        plan::merge_axes(&outputs[0].layout, &layouts, &mut launch.operands, &mut launch.shape);
-        // SAFETY: by the conditions of `Launch`. (1) `merge_axes` made the shape. (2) Layouts lie in
-        // their buffers, all on `device`. (3) `check_outputs`. (4) The copies above. (5) `convert`.
-        unsafe { call.device.execute(&launch, strict) }
+        let (accesses, shape) = (&mut launch.operands, &mut launch.shape);
+        match flat_len {
+            Some(len) if copies.is_empty() => plan::one_axis(len, accesses, shape),
+            _ => plan::merge_axes(&outputs[0].layout, &layouts, accesses, shape),
+        }
+        // SAFETY: by the conditions of `Launch`. (1) The planner made the shape. (2) Layouts lie in
+        // their buffers, all on `device`. (3) The checks of outputs. (4) The copies. (5) `convert`.
+        unsafe { device.execute(&launch, strict) }
     }
+}
+
+/// Refuses an output that lacks the result's `shape`, or reaches an element twice.
+fn check_layout(output: &ArrayRef, shape: &[usize]) -> Result<()> {
+    if !output.shape().iter().eq(shape) {
+        return Err(Error::OutputShape {
+            expected: shape.to_vec(),
+            found: output.shape().to_vec(),
+        });
+    }
+    overlap::check_distinct(output)
 }

@@ -16,56 +16,54 @@ pub(crate) type Spares = [*mut u8; 2];
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Conversion {
     stored: DType,
-    steps: [Step; 4],
-    count: u8,
+    from: DType,
+    to: DType,
+    /// One bit for each [`Step`] to take.
+    steps: u8,
 }
 
-#[derive(Clone, Copy, Debug)]
+/// In the order in which they are taken.
+#[derive(Clone, Copy)]
 enum Step {
-    Widen(DType),
-    Narrow(DType),
-    Cast(DType, DType),
+    NarrowSource,
+    WidenSource,
+    Cast,
+    NarrowTarget,
+}
+
+impl Step {
+    const ALL: [Step; 4] = [Step::NarrowSource, Step::WidenSource, Step::Cast, Step::NarrowTarget];
+
+    #[inline]
+    fn when(self, is_needed: bool) -> u8 {
+        u8::from(is_needed) << self as u8
+    }
 }
 
 impl Conversion {
     /// From `stored` elements to a loop's input of `dtype`.
     #[inline]
     pub fn input(stored: DType, dtype: DType) -> Conversion {
-        let needs_cast = stored != dtype && stored.held() != dtype;
-        Conversion::none(stored)
-            .then(is_half(stored), Step::Widen(stored))
-            .then(needs_cast, Step::Cast(stored, dtype))
+        let steps = Step::WidenSource.when(is_half(stored))
+            | Step::Cast.when(stored != dtype && stored.held() != dtype);
+        Conversion { stored, from: stored, to: dtype, steps }
     }
 
     /// From a loop's output of `dtype`, not yet rounded if it is a 16-bit float, to `stored` elements.
     #[inline]
     pub fn output(dtype: DType, stored: DType) -> Conversion {
         let needs_rounding = is_half(dtype) && stored != dtype;
-        Conversion::none(stored)
-            .then(needs_rounding, Step::Narrow(dtype))
-            .then(needs_rounding, Step::Widen(dtype))
-            .then(dtype.held() != stored.held(), Step::Cast(dtype, stored))
-            .then(is_half(stored), Step::Narrow(stored))
-    }
-
-    #[inline]
-    fn none(stored: DType) -> Conversion {
-        Conversion { stored, steps: [Step::Widen(stored); 4], count: 0 }
-    }
-
-    #[inline]
-    fn then(mut self, is_needed: bool, step: Step) -> Conversion {
-        if is_needed {
-            self.steps[usize::from(self.count)] = step;
-            self.count += 1;
-        }
-        self
+        let steps = Step::NarrowSource.when(needs_rounding)
+            | Step::WidenSource.when(needs_rounding)
+            | Step::Cast.when(dtype.held() != stored.held())
+            | Step::NarrowTarget.when(is_half(stored));
+        Conversion { stored, from: dtype, to: stored, steps }
     }
 
     /// Whether a kernel can use contiguous stored elements as they are.
     #[inline]
     pub fn is_identity(&self) -> bool {
-        self.count == 0
+        self.steps == 0
     }
 
     /// The bytes an element that each of the [`Spares`] needs.
@@ -116,7 +114,7 @@ impl Conversion {
             } else if mask.is_none() && region.is_dense() {
                 self.apply(level, buffer, region.start, region.len(), spares);
             } else {
-                let last = spares[usize::from(self.count - 1) % 2];
+                let last = spares[(self.steps.count_ones() as usize - 1) % 2];
                 self.apply(level, buffer, last, region.len(), spares);
                 strided::scatter(level, self.stored.size(), last, region, mask);
             }
@@ -133,22 +131,24 @@ impl Conversion {
         len: usize,
         spares: Spares,
     ) {
-        let steps = &self.steps[..self.count.into()];
-        for (index, step) in steps.iter().enumerate() {
-            let next = if index + 1 == steps.len() { target } else { spares[index % 2] };
+        let steps = Step::ALL.into_iter().filter(|step| self.steps & step.when(true) != 0);
+        for (index, step) in steps.enumerate() {
+            let is_last = self.steps >> step as u8 == 1;
+            let next = if is_last { target } else { spares[index % 2] };
             // SAFETY: `source` and `next` are distinct, aligned buffers of the step's types.
             unsafe {
-                match *step {
-                    Step::Widen(dtype) => {
+                match step {
+                    Step::WidenSource => {
                         let target = from_raw_parts_mut(next.cast(), len);
-                        halves::widen(level, dtype, from_raw_parts(source.cast(), len), target);
+                        halves::widen(level, self.from, from_raw_parts(source.cast(), len), target);
                     }
-                    Step::Narrow(dtype) => {
+                    Step::NarrowSource | Step::NarrowTarget => {
+                        let dtype = if is_last { self.to } else { self.from };
                         let target = from_raw_parts_mut(next.cast(), len);
                         halves::narrow(level, dtype, from_raw_parts(source.cast(), len), target);
                     }
-                    Step::Cast(from, to) => {
-                        let kernel = cast::between(from, to).code.kernel;
+                    Step::Cast => {
+                        let kernel = cast::between(self.from, self.to).code.kernel;
                         kernel(level, [source, next].as_ptr(), [].as_ptr(), len);
                     }
                 }

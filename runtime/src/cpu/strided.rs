@@ -59,10 +59,21 @@ pub(super) use by_size;
 pub(super) struct Unaligned<T: Copy>(T);
 
 /// Copies `region` to `buffer`, in row-major order.
+#[inline]
 pub(crate) unsafe fn gather(level: Level, size: usize, region: &Region<'_>, buffer: *mut u8) {
-    let pitch = region.shape[region.shape.len() - 1];
     // SAFETY: the module's requirements.
-    unsafe { gather_rows(level, size, region, buffer, pitch) }
+    unsafe {
+        match (region.shape, region.strides) {
+            (&[len], [0]) => fill(level, size, region.start, buffer, len),
+            (shape, _) => gather_rows(level, size, region, buffer, shape[shape.len() - 1]),
+        }
+    }
+}
+
+/// Repeats one element. Numbers and columns need this so often that it skips the search for lines.
+unsafe fn fill(level: Level, size: usize, element: *const u8, buffer: *mut u8, len: usize) {
+    // SAFETY: the module's requirements.
+    unsafe { by_size!(level, size, |T| fill_line::<T>(element.cast(), buffer.cast(), len)) }
 }
 
 /// As `gather`, but rows start `pitch` elements apart. With gaps, there are at most two axes.
@@ -133,10 +144,7 @@ unsafe fn gather_as<T: Copy>(region: &Region<'_>, buffer: *mut T, pitch: usize) 
                 let (from, to) = (start.offset(line.offset), buffer.add(line.position));
                 // With constant strides, these loops become vector loads and shuffles.
                 match (line.stride, line.step) {
-                    (0, 1) => {
-                        let value = *from;
-                        (0..line.len).for_each(|index| to.add(index).write(value));
-                    }
+                    (0, 1) => fill_line(from, to, line.len),
                     (1, 1) => from.copy_to_nonoverlapping(to, line.len),
                     (-1, 1) => copy_line(from, -1, to, 1, line.len),
                     (2, 1) => copy_line(from, 2, to, 1, line.len),
@@ -229,6 +237,17 @@ unsafe fn copy_line<T: Copy>(
     for index in 0..len as isize {
         // SAFETY: the caller passes valid lines.
         unsafe { to.offset(index * to_stride).write(*from.offset(index * from_stride)) }
+    }
+}
+
+#[inline(always)]
+unsafe fn fill_line<T: Copy>(from: *const T, to: *mut T, len: usize) {
+    // SAFETY: the caller passes an element, and a valid line.
+    unsafe {
+        let value = *from;
+        for index in 0..len {
+            to.add(index).write(value);
+        }
     }
 }
 

@@ -6,7 +6,7 @@
 
 use std::cmp::Reverse;
 use std::iter::zip;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use smallvec::SmallVec;
 
@@ -27,10 +27,22 @@ pub(crate) struct Extent<'a> {
 }
 
 impl<'a> Extent<'a> {
-    #[inline]
     pub fn of(array: &'a ArrayRef) -> Self {
+        Extent::spanning(array, array.layout.span())
+    }
+
+    /// The same, quicker if the array is known to be one run of `flat_len` elements.
+    #[inline]
+    pub fn of_flat(array: &'a ArrayRef, flat_len: Option<usize>) -> Self {
+        match flat_len {
+            Some(len) => Extent::spanning(array, array.layout.offset..array.layout.offset + len),
+            None => Extent::of(array),
+        }
+    }
+
+    #[inline]
+    fn spanning(array: &'a ArrayRef, span: Range<usize>) -> Self {
         let ((space, base), size) = (array.memory.address(), array.dtype.size());
-        let span = array.layout.span();
         Extent { array, space, start: base + span.start * size, end: base + span.end * size }
     }
 
@@ -43,6 +55,7 @@ impl<'a> Extent<'a> {
     }
 
     /// Counting up from our lowest byte and down from their highest makes every term positive.
+    #[inline(never)]
     fn may_interlock(&self, other: &Extent<'_>) -> bool {
         let terms = [self.array, other.array].into_iter().flat_map(|array| {
             let size = array.dtype.size() as i128;
@@ -55,15 +68,17 @@ impl<'a> Extent<'a> {
 }
 
 /// Whether `input`, broadcast to the shape of `output`, is the same elements in the same places.
+#[inline]
 pub(crate) fn is_same(input: &ArrayRef, output: &ArrayRef) -> bool {
     let first = |array: &ArrayRef| {
         let (space, base) = array.memory.address();
-        (space, base + array.layout.offset * array.dtype.size(), array.dtype)
+        (base + array.layout.offset * output.dtype.size(), space, array.dtype)
     };
     let stride = |array: &ArrayRef, axis| array.layout.broadcast_stride(axis, output.ndim());
-    first(input) == first(output)
-        && input.ndim() <= output.ndim()
-        && (0..output.ndim()).all(|axis| stride(input, axis) == stride(output, axis))
+    let same_strides =
+        || (0..output.ndim()).all(|axis| stride(input, axis) == stride(output, axis));
+    std::ptr::eq(input, output)
+        || first(input) == first(output) && input.ndim() <= output.ndim() && same_strides()
 }
 
 /// Refuses an array that cannot be an output, because it reaches an element twice.

@@ -12,7 +12,7 @@ pub(crate) use self::refusal::accepted_dtypes;
 pub(crate) use self::request::Request;
 use crate::casting::Kind;
 use crate::error::{Error, Result};
-use crate::launch::PerOperand;
+use crate::launch::OnStack;
 use crate::scalar::Number;
 use crate::{Casting, DType};
 
@@ -28,19 +28,22 @@ pub(crate) enum InputType {
 /// The loop for `inputs`, of which there is one per input of `definition`.
 ///
 /// Each weak number in `inputs` is left as the value to convert to the loop's dtype.
+#[inline]
 pub(crate) fn resolve(
     definition: &'static Definition,
     inputs: &mut [InputType],
     request: &Request<'_>,
 ) -> Result<&'static Loop> {
     request.check(definition)?;
-    let mut dtypes = PerOperand::new();
+    let mut dtypes = OnStack::new();
     weak::stand_ins(inputs, &mut dtypes);
     let selected = select(definition, inputs, &dtypes, request)
         .ok_or_else(|| refusal::no_loop(definition, &dtypes, request))?;
-    if inputs.iter().all(|input| matches!(input, InputType::Strong(_)))
-        && selected.inputs == &*dtypes
-    {
+    let is_as_given = |(input, &to): (&InputType, &DType)| match *input {
+        InputType::Strong(from) => from == to,
+        InputType::Weak(number) => number.kind() <= Kind::of(to) && number.fits(to),
+    };
+    if zip(&*inputs, selected.inputs).all(is_as_given) {
         return Ok(selected);
     }
     check_casts(definition, inputs, &dtypes, selected, request.casting)?;
@@ -56,6 +59,7 @@ pub(crate) fn default_loop(
 }
 
 /// Rules come first, then the search. `inputs` matters only where it is weak.
+#[inline]
 fn select(
     definition: &'static Definition,
     inputs: &[InputType],
@@ -64,6 +68,25 @@ fn select(
 ) -> Option<&'static Loop> {
     let applies = |rule: &&Rule| zip(rule.inputs, dtypes).all(|(set, dtype)| set.contains(dtype));
     let rule = definition.rules.iter().find(applies);
+    // The search would find this too, but most calls are of this kind.
+    if rule.is_none() && request.is_empty() {
+        let first = dtypes.first();
+        let is_exact = |one: &&Loop| one.inputs.first() == first && one.inputs.iter().eq(dtypes);
+        if let Some(exact) = definition.loops.iter().find(is_exact) {
+            return Some(exact);
+        }
+    }
+    select_under(rule, definition, inputs, dtypes, request)
+}
+
+#[inline(never)]
+fn select_under(
+    rule: Option<&Rule>,
+    definition: &'static Definition,
+    inputs: &[InputType],
+    dtypes: &[DType],
+    request: &Request<'_>,
+) -> Option<&'static Loop> {
     let admitted = request.filter(definition);
     let routed = rule.and_then(|rule| rule.target).map(|index| &definition.loops[index]);
     if let Some(routed) = routed.filter(|routed| admitted(routed)) {

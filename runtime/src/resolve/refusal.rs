@@ -7,6 +7,7 @@ use ufunc_kernel::table::{Definition, Loop};
 use super::Request;
 use crate::{Casting, DType, Error};
 
+#[cold]
 pub(super) fn no_loop(
     definition: &'static Definition,
     dtypes: &[DType],

@@ -7,13 +7,13 @@ use ufunc_kernel::table::{Definition, Loop};
 use super::{InputType, Request, search};
 use crate::casting::{Kind, common_dtype};
 use crate::error::{Error, Result};
-use crate::launch::PerOperand;
+use crate::launch::{OnStack, PerOperand};
 use crate::scalar::Number;
 use crate::{Casting, DType};
 
 /// Appends the dtype that each input has in loop search.
 #[inline]
-pub(super) fn stand_ins(inputs: &[InputType], dtypes: &mut PerOperand<DType>) {
+pub(super) fn stand_ins(inputs: &[InputType], dtypes: &mut OnStack<DType>) {
     for input in inputs {
         dtypes.push(match input {
             InputType::Strong(dtype) => *dtype,
