@@ -66,6 +66,7 @@ catalog! {
     }
     "comparison" comparison { equal, not_equal, less, less_equal, greater, greater_equal, isclose }
     "selection" selection { maximum, minimum, fmax, fmin, clip, where_ | r#where }
+    "lookup" lookup { searchsorted, interp }
     "logical" logical { logical_and, logical_or, logical_xor, logical_not }
     "bitwise" bitwise {
         bitwise_and, bitwise_or, bitwise_xor, invert | bitwise_invert | bitwise_not,

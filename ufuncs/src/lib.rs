@@ -24,6 +24,8 @@ mod bitwise;
 mod comparison;
 #[cfg(feature = "complex")]
 mod complex;
+#[cfg(feature = "counting")]
+mod counting;
 #[cfg(feature = "division")]
 mod division;
 #[cfg(feature = "exponential")]
@@ -34,6 +36,8 @@ mod floating;
 mod hyperbolic;
 #[cfg(feature = "logical")]
 mod logical;
+#[cfg(feature = "lookup")]
+mod lookup;
 #[cfg(feature = "powers")]
 mod powers;
 #[cfg(feature = "rounding")]
@@ -46,4 +50,6 @@ mod special;
 mod trigonometric;
 
 pub use catalog::*;
+#[cfg(feature = "counting")]
+pub use counting::{bincount, histogram};
 pub use ufunc_runtime::*;

@@ -5,6 +5,7 @@
 mod catalog_page;
 mod cpython;
 mod edge_kinds;
+mod methods;
 mod numpy_accuracy;
 mod numpy_values;
 mod result_types;

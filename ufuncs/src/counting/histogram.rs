@@ -1,0 +1,88 @@
+//! The options of [`histogram`](super::histogram()).
+
+use super::{Checks, tally};
+use crate::{Array, ArrayRef, Casting, DType, Device, Error, Operand, Options, add, ufunc};
+
+const CHECKS: Checks = Checks("histogram");
+
+ufunc!(
+    use crate::lookup::count_up_to;
+
+    /// The bin of `x`, or the number of bins if it is in none. Its name is the one for errors.
+    #[types(T = [i64, u64, f32, f64])]
+    fn histogram<T>(x: T, #[param] edges: &[T]) -> u32 {
+        let bins = edges.len() - 1;
+        let count = if x == edges[bins] { bins } else { count_up_to(x, edges) };
+        (if count == 0 { bins } else { count - 1 }) as u32
+    }
+);
+
+/// A histogram that has not run yet.
+#[derive(Clone, Debug)]
+#[must_use = "a histogram does nothing until it is run"]
+pub struct Builder<'a> {
+    x: Operand<'a>,
+    edges: Operand<'a>,
+    weights: Option<Operand<'a>>,
+}
+
+/// Starts a histogram that takes options.
+pub fn with<'a>(x: impl Into<Operand<'a>>, edges: impl Into<Operand<'a>>) -> Builder<'a> {
+    Builder { x: x.into(), edges: edges.into(), weights: None }
+}
+
+impl<'a> Builder<'a> {
+    /// Sums these, one for each element, instead of counting. The result has their dtype, or `i64`
+    /// if that is `bool`.
+    pub fn weights(self, weights: impl Into<Operand<'a>>) -> Self {
+        Builder { weights: Some(weights.into()), ..self }
+    }
+
+    /// Runs.
+    pub fn run(&self) -> Result<Array, Error> {
+        let (x, edges) = (CHECKS.array("x", &self.x)?, CHECKS.vector("edges", &self.edges)?);
+        let weights = CHECKS.weights(self.weights.as_ref(), x)?;
+        let common = add::UFUNC.resolve(&[x.dtype(), edges.dtype()])?.outputs()[0];
+        let compared = histogram::UFUNC.resolve(&[common])?.inputs()[0];
+        let edges = edges.to_device(&Device::cpu())?.astype(compared)?;
+        if !ascends(&edges)? {
+            return CHECKS.refuse("`edges` must ascend, and hold no NaN".to_owned());
+        }
+
+        let (device, len) = (x.device(), edges.len().saturating_sub(1));
+        let dtype = weights.map(ArrayRef::dtype).filter(|&dtype| dtype != DType::Bool);
+        let dtype = dtype.unwrap_or(DType::I64);
+        if len == 0 {
+            return Array::zeros(&[0], dtype, &device);
+        }
+        let in_common = Options::new().signature([Some(compared), None]);
+        let bins = histogram::with(x, &edges.to_device(&device)?).options(in_common).run()?;
+        let totals = tally(&bins, weights, len + 1, dtype_of_sums(dtype, &device))?;
+        totals.slice([..len])?.astype(dtype)
+    }
+}
+
+fn ascends(edges: &ArrayRef) -> Result<bool, Error> {
+    Ok(match edges.dtype() {
+        DType::I64 => edges.as_slice::<i64>()?.is_sorted(),
+        DType::U64 => edges.as_slice::<u64>()?.is_sorted(),
+        _ => edges.astype(DType::F64)?.as_slice::<f64>()?.is_sorted(),
+    })
+}
+
+/// Weights are added one at a time, so narrow floats would soon stop counting.
+fn dtype_of_sums(weights: DType, device: &Device) -> DType {
+    let least = match has_f64(device) {
+        _ if Casting::SameKind.allows(weights, DType::I64) => return weights,
+        true => DType::F64,
+        false => DType::F32,
+    };
+    add::result_type(weights, least).unwrap_or(weights)
+}
+
+fn has_f64(device: &Device) -> bool {
+    cfg_select! {
+        feature = "gpu" => device.gpu_info().is_none_or(|info| info.has_f64),
+        _ => device.is_cpu(),
+    }
+}
