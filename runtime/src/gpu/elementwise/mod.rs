@@ -1,5 +1,6 @@
 //! The driver that applies a loop to every element of its operands.
 
+mod entry;
 mod pieces;
 mod source;
 mod variant;
@@ -55,7 +56,8 @@ fn dispatch(gpu: &Gpu, launch: &Launch<'_>) -> Result<(), Refusal> {
     }
     pass_params(gpu, &mut dispatch, launch.selected, &launch.params)?;
 
-    let workgroups = len.div_ceil(variant.lanes * gpu.dialect.workgroup_size as usize);
+    let workgroups =
+        len.div_ceil(variant.rounds * variant.lanes * gpu.dialect.workgroup_size as usize);
     let bytes: usize = launch.operands.iter().map(|access| access.dtype.size()).sum();
     let traffic = len as u64 * (bytes as u64).max(u64::from(launch.selected.code.profile.cost / 8));
     Ok(dispatch.start(pipeline, workgroups as u32, traffic)?)

@@ -1,7 +1,7 @@
 //! Writes the WGSL of a [`Variant`].
 //!
-//! `main` loads the raw elements of every lane, passes each lane through `apply`, which casts and
-//! calls the loop, and stores the results.
+//! This part declares the operands, and `apply`, which casts one lane's raw elements and calls the
+//! loop. [`super::entry`] moves the lanes in and out.
 
 use std::iter::zip;
 
@@ -10,10 +10,10 @@ use ufunc_kernel::table::Loop;
 use super::variant::{Pattern, Slot, Variant};
 use crate::DType;
 use crate::gpu::shader::Shader;
-use crate::gpu::shader::access::{Elements, Input, extract, raw_type, raw_words, words_type};
+use crate::gpu::shader::access::{Elements, Input, raw_type, raw_words, words_type};
 
 /// An operand, as declared in the shader.
-enum Declared {
+pub(super) enum Declared {
     /// An expression.
     Value(String),
     /// The position of the operand that it is.
@@ -22,12 +22,12 @@ enum Declared {
     Elements(Elements),
 }
 
-struct Writer<'a> {
-    variant: &'a Variant,
-    shader: Shader,
-    operands: Vec<Declared>,
-    inputs: usize,
-    outputs: usize,
+pub(super) struct Writer<'a> {
+    pub variant: &'a Variant,
+    pub shader: Shader,
+    pub operands: Vec<Declared>,
+    pub inputs: usize,
+    pub outputs: usize,
 }
 
 pub(super) fn write(variant: &Variant) -> Shader {
@@ -44,7 +44,7 @@ pub(super) fn write(variant: &Variant) -> Shader {
         .map(|(position, slot)| writer.declare(position, slot))
         .collect();
     writer.apply();
-    writer.main();
+    writer.entry_point();
     writer.shader
 }
 
@@ -165,165 +165,8 @@ impl Writer<'_> {
         shader.line(format!("struct Results {{ {} }}", typed("m", outputs)));
         shader.line(format!("fn apply({}) -> Results {{\n    {body}\n}}", typed("x", inputs)));
     }
-
-    fn main(&mut self) {
-        let lanes = self.variant.lanes;
-        self.shader.line("@compute @workgroup_size(WORKGROUP_SIZE)");
-        self.shader.line("fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) local: u32) {");
-        self.statement(format!(
-            "let first = (workgroup_number(group) * WORKGROUP_SIZE + local) * {lanes}u;"
-        ));
-        self.statement("if first >= args.len { return; }".into());
-        self.locate_lanes();
-
-        let mask = self.inputs + self.outputs;
-        let mask = (mask < self.operands.len()).then(|| self.load(mask, "mask"));
-        for lane in 0..lanes {
-            let selected =
-                mask.as_ref().map_or(String::new(), |mask| format!(" && {} != 0u", mask[lane]));
-            self.statement(format!("let live{lane} = first + {lane}u < args.len{selected};"));
-        }
-        if mask.is_some() {
-            self.statement(format!("if !({}) {{ return; }}", self.liveness(" || ")));
-        }
-
-        // Outputs may be inputs, so every load comes before the first store.
-        let inputs: Vec<_> =
-            (0..self.inputs).map(|position| self.load(position, &format!("x{position}"))).collect();
-        for lane in 0..lanes {
-            let call = format!("apply({})", list(inputs.iter().map(|input| input[lane].clone())));
-            // A loop may never end on what a dead lane holds.
-            self.statement(match self.shader.has_loops() {
-                true => format!("var y{lane}: Results;\n    if live{lane} {{ y{lane} = {call}; }}"),
-                false => format!("var y{lane} = {call};"),
-            });
-        }
-        (0..self.outputs).for_each(|output| self.store(output));
-        self.shader.line("}");
-    }
-
-    /// Defines the coordinates `at{lane}`. Lanes past the end repeat the last element.
-    fn locate_lanes(&mut self) {
-        let Variant { lanes, rank, straddles, .. } = *self.variant;
-        self.statement("let at0 = coordinates(first);".into());
-        for lane in 1..lanes {
-            let at = if straddles || rank == 1 {
-                format!("coordinates(min(first + {lane}u, args.len - 1u))")
-            } else {
-                format!(
-                    "Coordinates({} + {lane}u)",
-                    list((0..rank).map(|axis| format!("at0[{axis}]")))
-                )
-            };
-            self.statement(format!("let at{lane} = {at};"));
-        }
-    }
-
-    /// Loads an operand into variables that start with `name`, and returns each lane's raw element.
-    fn load(&mut self, position: usize, name: &str) -> Vec<String> {
-        let lanes = self.variant.lanes;
-        let loads: Vec<String> = match &self.operands[position] {
-            Declared::Value(value) => return vec![value.clone(); lanes],
-            &Declared::Alias(output) => return self.load(output, name),
-            Declared::Chunks => self.vectors(position),
-            Declared::Elements(elements) => {
-                let distinct = if self.variant.operands[position].pattern == Pattern::Repeated {
-                    1
-                } else {
-                    lanes
-                };
-                (0..distinct)
-                    .map(|lane| elements.load(&format!("index{position}(at{lane})")))
-                    .collect()
-            }
-        };
-        for (part, load) in loads.iter().enumerate() {
-            self.statement(format!("let {name}_{part} = {load};"));
-        }
-        let lane = |lane| match self.operands[position] {
-            Declared::Chunks => self.unpack(position, name, lane),
-            _ => format!("{name}_{}", lane % loads.len()),
-        };
-        (0..lanes).map(lane).collect()
-    }
-
-    fn store(&mut self, output: usize) {
-        let (position, lanes) = (self.inputs + output, self.variant.lanes);
-        if let Declared::Elements(elements) = &self.operands[position] {
-            for lane in 0..lanes {
-                let store = elements
-                    .store(&format!("index{position}(at{lane})"), &format!("y{lane}.m{output}"));
-                self.shader.line(format!("    if live{lane} {{ {store} }}"));
-            }
-            return;
-        }
-        if lanes > 1 {
-            // The chunk is this invocation's alone, so dead lanes can be written back as they were.
-            self.statement(format!("if !({}) {{", self.liveness(" && ")));
-            for (lane, old) in self.load(position, "old").iter().enumerate() {
-                self.statement(format!(
-                    "y{lane}.m{output} = select({old}, y{lane}.m{output}, live{lane});"
-                ));
-            }
-            self.statement("}".into());
-        }
-        let (size, vectors) =
-            (self.variant.operands[position].dtype.size(), self.vectors(position));
-        let results: Vec<_> = (0..lanes).map(|lane| format!("y{lane}.m{output}")).collect();
-        let pack = |word: &[String]| {
-            let shifted = word
-                .iter()
-                .enumerate()
-                .map(|(place, raw)| format!("({raw} << {}u)", 8 * size * place));
-            if size >= 4 { word[0].clone() } else { shifted.collect::<Vec<_>>().join(" | ") }
-        };
-        let vector_type = words_type(self.chunk_words(position));
-        for (vector, results) in zip(&vectors, results.chunks(lanes / vectors.len())) {
-            self.statement(format!(
-                "{vector} = {vector_type}({});",
-                list(results.chunks((4 / size).max(1)).map(pack))
-            ));
-        }
-    }
-
-    fn chunk_words(&self, position: usize) -> usize {
-        self.variant.lanes * self.variant.operands[position].dtype.size() / 4
-    }
-
-    /// The places of the vectors that make up this invocation's chunk of an operand.
-    fn vectors(&self, position: usize) -> Vec<String> {
-        let first = match self.variant.operands[position].pattern {
-            Pattern::Flat => format!("(args.operand{position}_offset + first)"),
-            _ => format!("index{position}(at0)"),
-        };
-        let count = self.chunk_words(position).div_ceil(4);
-        let shift = (self.variant.lanes / count).ilog2();
-        (0..count)
-            .map(|part| format!("operand{position}[({first} >> {shift}u) + {part}u]"))
-            .collect()
-    }
-
-    /// A lane's raw element, from the vectors of a chunk that was loaded as `name`.
-    fn unpack(&self, position: usize, name: &str, lane: usize) -> String {
-        let dtype = self.variant.operands[position].dtype;
-        let (word, bit) = (lane * dtype.size() / 4, lane * dtype.size() % 4 * 8);
-        let words = match self.chunk_words(position) {
-            1 => format!("{name}_0"),
-            _ => format!("{name}_{}.{}", word / 4, &"xyzw"[word % 4..][..raw_words(dtype)]),
-        };
-        if dtype.size() < 4 { extract(dtype, &words, &format!("{bit}u")) } else { words }
-    }
-
-    /// Whether the lanes are live, joined by `operator`.
-    fn liveness(&self, operator: &str) -> String {
-        (0..self.variant.lanes).map(|lane| format!("live{lane}")).collect::<Vec<_>>().join(operator)
-    }
-
-    fn statement(&mut self, statement: String) {
-        self.shader.line(format!("    {statement}"));
-    }
 }
 
-fn list(items: impl IntoIterator<Item = String>) -> String {
+pub(super) fn list(items: impl IntoIterator<Item = String>) -> String {
     items.into_iter().collect::<Vec<_>>().join(", ")
 }

@@ -19,8 +19,11 @@ const VECTOR_BYTES: usize = 16;
 
 /// Each lane is a copy of the body, and these limit their total cost. A software driver gains nothing
 /// from lanes, and compiles slowly.
-const HARDWARE_BUDGET: u32 = 1024;
+const HARDWARE_BUDGET: u32 = 2048;
 const SOFTWARE_BUDGET: u32 = 16;
+
+/// A second round helps only a kernel that waits for memory: one within this fraction of the budget.
+const ROUND_SHARE: u32 = 4;
 
 /// All that an elementwise shader's text depends on.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -29,6 +32,9 @@ pub(crate) struct Variant {
     /// Whether the loop only copies, so that elements can stay raw.
     pub(super) copies: bool,
     pub(super) lanes: usize,
+    /// How many sets of lanes an invocation takes, a workgroup apart. It loads them all at once,
+    /// which keeps more of the memory system busy than wider chunks would.
+    pub(super) rounds: usize,
     pub(super) rank: usize,
     /// Whether an invocation's lanes can lie in different rows, and so need coordinates each.
     pub(super) straddles: bool,
@@ -69,12 +75,19 @@ pub(super) enum Pattern {
 impl Variant {
     pub(super) fn new(gpu: &Gpu, launch: &Launch<'_>) -> Variant {
         let budget = if gpu.dialect.software { SOFTWARE_BUDGET } else { HARDWARE_BUDGET };
-        let variant = Variant::with_lanes(launch, lanes(launch, budget));
+        let mut variant = Variant::with_lanes(launch, lanes(launch, budget));
         // Lanes that are stored one by one only spread a workgroup's stores apart.
         let outputs =
             &variant.operands[launch.selected.inputs.len()..][..launch.selected.outputs.len()];
         let stores_chunks = outputs.iter().any(|slot| slot.pattern.is_chunk());
-        if stores_chunks || variant.lanes == 1 { variant } else { Variant::with_lanes(launch, 1) }
+        if !stores_chunks && variant.lanes > 1 {
+            variant = Variant::with_lanes(launch, 1);
+        }
+        let cost = launch.selected.code.profile.cost.saturating_mul(variant.lanes as u32);
+        if cost <= budget / ROUND_SHARE {
+            variant.rounds = 2;
+        }
+        variant
     }
 
     /// The variant for contiguous arrays of a loop's own dtypes.
@@ -88,6 +101,7 @@ impl Variant {
             selected: ByAddress(selected),
             copies: false,
             lanes: 4,
+            rounds: 2,
             rank: 1,
             straddles: false,
             operands: operands
@@ -131,6 +145,7 @@ impl Variant {
             selected: ByAddress(launch.selected),
             copies: only_copies(launch),
             lanes,
+            rounds: 1,
             rank,
             straddles,
             operands: launch.operands.iter().enumerate().map(slot).collect(),

@@ -40,6 +40,9 @@ fn abs_F(x: F) -> F { return from_bits_F(bitcast<U>(x) & ~SIGN_F); }
 
 fn magnitude_F(x: F) -> U { return bitcast<U>(x) & ~SIGN_F; }
 
+// Against a plain 0, a driver may compare floats instead, and flush.
+fn is_zero_F(x: F) -> bool { return magnitude_F(x) == U(args.zero); }
+
 fn is_subnormal_F(x: F) -> bool { return (bitcast<U>(x) << 1u) - U(1) < FRACTION_F << 1u; }
 
 // Finite and not zero.

@@ -27,7 +27,7 @@ fn sub_F(a: F, b: F) -> F { return sub_ftz_F(a, b); }
 fn mul_F(a: F, b: F) -> F {
     let product = mul_ftz_F(a, b);
     if magnitude_F(product) - MIN_NORMAL_F > INFINITY_F - MIN_NORMAL_F {
-        if min(magnitude_F(a), magnitude_F(b)) != U(0) { return scaled_mul_F(a, b); }
+        if !(is_zero_F(a) | is_zero_F(b)) { return scaled_mul_F(a, b); }
     }
     return product;
 }
@@ -41,7 +41,7 @@ fn fma_F(a: F, b: F, c: F) -> F {
     let result = fma_ftz_F(a, b, c);
     let subnormal_factor = is_subnormal_F(a) | is_subnormal_F(b);
     if magnitude_F(c) < ONE_F >> 1u {
-        let underflows = (magnitude_F(result) == U(0)) & (min(magnitude_F(a), magnitude_F(b)) != U(0));
+        let underflows = is_zero_F(result) & !(is_zero_F(a) | is_zero_F(b));
         if underflows | subnormal_factor | is_subnormal_F(c) { return scaled_fma_F(a, b, c); }
     } else if subnormal_factor {
         return balanced_fma_F(a, b, c);
@@ -74,7 +74,7 @@ fn rint_F(x: F) -> F { return rint_ftz_F(x); }
 fn eq_F(a: F, b: F) -> bool { return a == b; }
 
 fn eq_F(a: F, b: F) -> bool {
-    let zeros = ((bitcast<U>(a) | bitcast<U>(b)) & ~SIGN_F) == U(0);
+    let zeros = is_zero_F(a) & is_zero_F(b);
     return zeros | ((bitcast<U>(a) == bitcast<U>(b)) & (magnitude_F(a) <= INFINITY_F));
 }
 

@@ -121,7 +121,7 @@ fn scaled_fma_F(a: F, b: F, c: F) -> F {
 
     let regular = is_regular_F(product) & (magnitude_F(c) < INFINITY_F);
     let negligible = select(magnitude_F(product) == U(0), gap == digits + 3, regular);
-    return select(select(sum, result, regular), c, negligible & (magnitude_F(c) != U(0)));
+    return select(select(sum, result, regular), c, negligible & !is_zero_F(c));
 }
 
 // The product of two `f32` is exact in `f64`, which makes far less code.
