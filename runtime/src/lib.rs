@@ -1,8 +1,5 @@
 //! Define NumPy-style elementwise functions once and run them on the CPU and the GPU.
 
-// Until the call path lands.
-#![allow(dead_code)]
-
 mod array;
 mod call;
 mod cast;

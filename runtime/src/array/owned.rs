@@ -10,6 +10,16 @@ use crate::{DType, Device, Element};
 /// An n-dimensional array of one [`DType`], on one [`Device`].
 ///
 /// Methods that only read are those of [`ArrayRef`].
+///
+/// ```
+/// use ufunc_runtime::{Array, DType, Slice};
+///
+/// let matrix = Array::from_vec(vec![1_u8, 2, 3, 4, 5, 6], &[2, 3])?;
+/// let turned = matrix.transpose().slice([Slice::ALL.step(-1)])?; // a view: nothing is copied
+/// assert_eq!(turned.shape(), [3, 2]);
+/// assert_eq!(turned.astype(DType::I32)?.to_vec::<i32>()?, [3, 6, 2, 5, 1, 4]);
+/// # Ok::<(), ufunc_runtime::Error>(())
+/// ```
 pub struct Array {
     pub(super) raw: ArrayRef,
     /// Keeps host memory alive; a device's buffer looks after itself.

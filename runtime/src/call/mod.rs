@@ -1,6 +1,7 @@
 //! One elementwise call: operands and options are gathered here, and `run` carries them out.
 
 mod builder;
+mod direct;
 pub(crate) mod params;
 mod run;
 
@@ -17,6 +18,18 @@ use crate::{
 /// A call that has not run yet, from [`Ufunc::call`].
 ///
 /// The builder that `name::with(…)` returns has the same options.
+///
+/// ```
+/// use ufunc_runtime::{DType, Operand, astype};
+///
+/// let call = astype::UFUNC.call([Operand::from(&[1.5, -2.5, 300.0])]).dtype(DType::I8);
+/// assert_eq!(call.resolve()?.outputs(), [DType::I8]);
+///
+/// let mut out = [9_i8; 3];
+/// call.mask(&[true, false, true]).run_into(&mut out)?;
+/// assert_eq!(out, [1, 9, 127]);
+/// # Ok::<(), ufunc_runtime::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use = "a call does nothing until it is run"]
 pub struct Call<'a> {

@@ -20,14 +20,14 @@ pub(super) type Arrays = SmallVec<[Array; 2]>;
 
 /// An input or the mask, with `Out` looked up.
 #[derive(Clone, Copy)]
-enum Input<'a> {
+pub(super) enum Input<'a> {
     Array(&'a ArrayRef),
     Scalar(&'a Scalar),
 }
 
 impl<'a> Input<'a> {
     #[inline]
-    fn array(&self) -> Option<&'a ArrayRef> {
+    pub fn array(&self) -> Option<&'a ArrayRef> {
         match *self {
             Input::Array(array) => Some(array),
             Input::Scalar(_) => None,
@@ -67,8 +67,6 @@ struct Checked<'a> {
     types: &'a [InputType],
     mask: Mask<'a>,
     device: &'a Device,
-    /// See [`plan::flat_len`].
-    flat_len: Option<usize>,
 }
 
 impl Call<'_> {
@@ -77,30 +75,34 @@ impl Call<'_> {
     pub(super) fn execute(&self, given: &[Option<&ArrayRef>], results: &mut Arrays) -> Result<()> {
         let (mut inputs, mut types) = (OnStack::new(), OnStack::new());
         let selected = self.select(given, &mut inputs, &mut types)?;
-        let mask = self.checked_mask(given)?;
+        if self.run_directly(selected, &inputs, given, results)? {
+            return Ok(());
+        }
+        self.check_and_launch(selected, &inputs, &types, given, results)
+    }
 
+    #[inline(never)]
+    fn check_and_launch(
+        &self,
+        selected: &'static Loop,
+        inputs: &[Input<'_>],
+        types: &[InputType],
+        given: &[Option<&ArrayRef>],
+        results: &mut Arrays,
+    ) -> Result<()> {
+        let mask = self.checked_mask(given)?;
         let mut arrays = OnStack::new();
         inputs.iter().filter_map(Input::array).for_each(|array| arrays.push(array));
         given.iter().flatten().for_each(|&array| arrays.push(array));
         mask.array().into_iter().for_each(|array| arrays.push(array));
         let tables = self.params.tables().map(|(_, table)| table);
         let device = common_device(self.device.as_ref(), arrays.iter().copied().chain(tables))?;
-        let layouts = arrays.iter().map(|array| &array.layout);
-        let flat_len = plan::flat_len(layouts.clone());
-        let shape = match flat_len {
-            Some(_) => arrays[0].shape(),
-            None => &plan::broadcast(arrays.iter().map(|array| array.shape()))?,
-        };
-        for (index, output) in given.iter().enumerate() {
-            let Some(output) = output else { continue };
-            self.check_output(selected, index, output, &given[..index])?;
-            if flat_len.is_none() {
-                check_layout(output, shape)?;
-            }
-        }
+        let shape = plan::broadcast(arrays.iter().map(|array| array.shape()))?;
+        self.check_outputs(selected, given, &shape)?;
 
         for (_, &dtype) in zip(given, selected.outputs).filter(|(given, _)| given.is_none()) {
-            let layout = self.order.layout(shape, dtype, layouts.clone())?;
+            let layout =
+                self.order.layout(&shape, dtype, arrays.iter().map(|array| &array.layout))?;
             let zeroed = !matches!(mask, Mask::Everywhere);
             // SAFETY: a launch without a mask writes every element, and an error drops the array.
             results.push(unsafe { Array::allocate(layout, dtype, &device, zeroed)? });
@@ -109,9 +111,7 @@ impl Call<'_> {
         for output in given {
             outputs.push(output.or_else(|| fresh.next()).expect("a result for each `None`"));
         }
-        let flat_len = flat_len.filter(|_| results.iter().all(|result| result.is_contiguous()));
-        let (inputs, types, device) = (&*inputs, &*types, &device);
-        self.launch(&Checked { selected, inputs, types, mask, device, flat_len }, &outputs)
+        self.launch(&Checked { selected, inputs, types, mask, device: &device }, &outputs)
     }
 
     pub(super) fn resolve_only(&self) -> Result<&'static Loop> {
@@ -173,50 +173,50 @@ impl Call<'_> {
     }
 
     #[inline]
-    fn check_output(
+    fn check_outputs(
         &self,
         selected: &Loop,
-        index: usize,
-        output: &ArrayRef,
-        earlier: &[Option<&ArrayRef>],
+        given: &[Option<&ArrayRef>],
+        shape: &[usize],
     ) -> Result<()> {
         let (ufunc, casting) = (self.ufunc.name(), self.casting);
-        let (from, to) = (selected.outputs[index], output.dtype);
-        if !casting.allows(from, to) {
-            return Err(Error::Cast {
-                ufunc,
-                operand: format!("output {index}"),
-                from,
-                to,
-                casting,
-            });
-        }
-        let overlaps = |other: &ArrayRef| Extent::of(other).may_overlap(&Extent::of(output));
-        match earlier.iter().position(|other| other.is_some_and(overlaps)) {
-            Some(other) => {
-                Err(Error::Overlap(format!("{ufunc}: outputs {other} and {index} overlap")))
+        for (index, (output, &from)) in zip(given, selected.outputs).enumerate() {
+            let Some(output) = output else { continue };
+            if !casting.allows(from, output.dtype) {
+                let operand = format!("output {index}");
+                return Err(Error::Cast { ufunc, operand, from, to: output.dtype, casting });
             }
-            None => Ok(()),
+            if !output.shape().iter().eq(shape) {
+                let (expected, found) = (shape.to_vec(), output.shape().to_vec());
+                return Err(Error::OutputShape { expected, found });
+            }
+            overlap::check_distinct(output)?;
+            let overlaps = |other: &ArrayRef| Extent::of(other).may_overlap(&Extent::of(output));
+            if let Some(other) = given[..index].iter().position(|other| other.is_some_and(overlaps))
+            {
+                return Err(Error::Overlap(format!(
+                    "{ufunc}: outputs {other} and {index} overlap"
+                )));
+            }
         }
+        Ok(())
     }
 
     /// Converts the numbers, copies what the outputs would clobber, and hands over to the device.
     #[inline]
     fn launch(&self, call: &Checked<'_>, outputs: &[&ArrayRef]) -> Result<()> {
-        let Checked { selected, mask, device, flat_len, .. } = *call;
+        let Checked { selected, mask, device, .. } = *call;
         let (mut copies, mut table_copies) = (Vec::new(), TableCopies::new());
         let mut launch = Launch::new(self.ufunc.definition, selected);
         self.params.convert(self.ufunc, selected, &mut launch.params)?;
         self.after.iter().try_for_each(|event| device.follow(event))?;
-        if flat_len.map_or_else(|| outputs[0].is_empty(), |len| len == 0)
-            || matches!(mask, Mask::Nowhere)
-        {
+        if outputs[0].is_empty() || matches!(mask, Mask::Nowhere) {
             return Ok(());
         }
         let mut extents = OnStack::new();
-        outputs.iter().for_each(|output| extents.push(Extent::of_flat(output, flat_len)));
+        outputs.iter().for_each(|output| extents.push(Extent::of(output)));
         let is_clobbered = |array| {
-            let extent = Extent::of_flat(array, flat_len);
+            let extent = Extent::of(array);
             extents.iter().any(|output| output.may_overlap(&extent))
         };
         let strict = self.strict;
@@ -261,24 +261,9 @@ impl Call<'_> {
                 (Some(&copy.layout), Access::of(copy));
         }
 
-        let (accesses, shape) = (&mut launch.operands, &mut launch.shape);
-        match flat_len {
-            Some(len) if copies.is_empty() => plan::one_axis(len, accesses, shape),
-            _ => plan::merge_axes(&outputs[0].layout, &layouts, accesses, shape),
-        }
+        plan::merge_axes(&outputs[0].layout, &layouts, &mut launch.operands, &mut launch.shape);
         // SAFETY: by the conditions of `Launch`. (1) The planner made the shape. (2) Layouts lie in
         // their buffers, all on `device`. (3) The checks of outputs. (4) The copies. (5) `convert`.
         unsafe { device.execute(&launch, strict) }
     }
-}
-
-/// Refuses an output that lacks the result's `shape`, or reaches an element twice.
-fn check_layout(output: &ArrayRef, shape: &[usize]) -> Result<()> {
-    if !output.shape().iter().eq(shape) {
-        return Err(Error::OutputShape {
-            expected: shape.to_vec(),
-            found: output.shape().to_vec(),
-        });
-    }
-    overlap::check_distinct(output)
 }

@@ -8,7 +8,7 @@ use std::iter::zip;
 
 pub use self::order::Order;
 use crate::error::{Error, Result};
-use crate::launch::{Access, Source};
+use crate::launch::Access;
 use crate::layout::{Dims, Layout};
 
 /// The shape to which all of `shapes` broadcast.
@@ -31,23 +31,6 @@ pub(crate) fn broadcast<'a>(
         }
     }
     Ok(common)
-}
-
-/// The number of elements in each of `layouts`, if all are row-major and have one shape. Such *flat*
-/// operands need no broadcasting or merging: each is one run of that many elements.
-#[inline]
-pub(crate) fn flat_len<'a>(mut layouts: impl Iterator<Item = &'a Layout>) -> Option<usize> {
-    let first = layouts.next()?;
-    let mut len = 1;
-    for (axis_len, stride) in first.axes().rev() {
-        if stride != len as isize && axis_len != 1 {
-            return None;
-        }
-        len *= axis_len;
-    }
-    layouts
-        .all(|other| other.ndim() == first.ndim() && other.axes().eq(first.axes()))
-        .then_some(len)
 }
 
 /// Flips, sorts and merges the axes of `lead`, so that it is walked forwards in as few axes as all
@@ -90,15 +73,9 @@ pub(crate) fn merge_axes(
         }
     }
     if shape.is_empty() {
-        one_axis(1, accesses, shape);
-    }
-}
-
-/// What [`merge_axes`] gives for flat operands of `len` elements.
-#[inline]
-pub(crate) fn one_axis(len: usize, accesses: &mut [Access<'_>], shape: &mut Dims<usize>) {
-    shape.push(len);
-    for access in accesses {
-        access.strides.push(matches!(access.source, Source::Memory(_)).into());
+        shape.push(1);
+        for (layout, access) in zip(layouts, accesses) {
+            access.strides.push(layout.is_some().into());
+        }
     }
 }

@@ -6,7 +6,7 @@
 
 use std::cmp::Reverse;
 use std::iter::zip;
-use std::ops::{Range, RangeInclusive};
+use std::ops::RangeInclusive;
 
 use smallvec::SmallVec;
 
@@ -27,22 +27,10 @@ pub(crate) struct Extent<'a> {
 }
 
 impl<'a> Extent<'a> {
+    #[inline]
     pub fn of(array: &'a ArrayRef) -> Self {
-        Extent::spanning(array, array.layout.span())
-    }
-
-    /// The same, quicker if the array is known to be one run of `flat_len` elements.
-    #[inline]
-    pub fn of_flat(array: &'a ArrayRef, flat_len: Option<usize>) -> Self {
-        match flat_len {
-            Some(len) => Extent::spanning(array, array.layout.offset..array.layout.offset + len),
-            None => Extent::of(array),
-        }
-    }
-
-    #[inline]
-    fn spanning(array: &'a ArrayRef, span: Range<usize>) -> Self {
         let ((space, base), size) = (array.memory.address(), array.dtype.size());
+        let span = array.layout.span();
         Extent { array, space, start: base + span.start * size, end: base + span.end * size }
     }
 

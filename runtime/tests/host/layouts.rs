@@ -101,6 +101,11 @@ fn small_arrays_of_up_to_five_axes() {
 }
 
 #[test]
+fn short_vectors_which_are_often_contiguous() {
+    (0..3000).for_each(|seed| check(seed, &[seed as usize % 40]));
+}
+
+#[test]
 fn arrays_of_several_blocks() {
     let shapes: [&[usize]; 9] = [
         &[4500],

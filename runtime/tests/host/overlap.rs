@@ -71,6 +71,22 @@ fn shifted_transposed_and_broadcast_inputs_keep_their_old_values() -> Outcome {
 }
 
 #[test]
+fn contiguous_operands_may_overlap_by_any_amount() -> Outcome {
+    for (a, b, out) in (0..125).map(|code| (code / 25 * 50, code / 5 % 5 * 50, code % 5 * 50)) {
+        let line = Array::from_vec((0..300_i32).collect(), &[300])?;
+        let part = |start: i32| line.slice([start..start + 100]);
+        add::with(part(a)?, part(b)?).run_into(alias(&part(out)?))?;
+        let expected = (0..300)
+            .map(|at| if (out..out + 100).contains(&at) { a + b + 2 * (at - out) } else { at });
+        assert!(line.to_vec::<i32>()?.into_iter().eq(expected), "{a} + {b} into {out}");
+        let outputs = (alias(&part(a)?), alias(&part(b)?));
+        let accepted = mix::with(&[0; 100], &[0; 100], &[0; 100]).run_into(outputs).is_ok();
+        assert_eq!(accepted, a.abs_diff(b) >= 100);
+    }
+    Ok(())
+}
+
+#[test]
 fn an_output_may_overlap_an_input_of_another_dtype() -> Outcome {
     let mut words = vec![u32::from_ne_bytes([1, 2, 3, 4]); 5000];
     let start = words.as_mut_ptr().cast::<u8>();

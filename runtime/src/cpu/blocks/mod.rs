@@ -8,13 +8,13 @@ mod walk;
 use std::iter::zip;
 use std::mem::MaybeUninit;
 
-use ufunc_kernel::table::{Kernel, Level, MAX_OPERANDS, RawParam};
+use ufunc_kernel::table::{Kernel, Level, MAX_OPERANDS};
 
 use self::walk::{Blocks, Stream};
 use super::allocation::ALIGNMENT;
 use super::kernel::{RawParams, first_element, lower_params};
 use crate::DType;
-use crate::launch::{Access, Launch, OnStack};
+use crate::launch::{Launch, OnStack};
 use crate::layout::{Dims, is_dense};
 
 /// What the buffers aim to take together: half of a small L1 cache.
@@ -31,46 +31,13 @@ struct Scratch([u8; (MAX_OPERANDS + 3) * ALIGNMENT * DType::C128.size()]);
 /// # Safety
 ///
 /// As for [`super::execute`], and the processor supports `level`.
-#[inline]
 pub(super) unsafe fn run(level: Level, launch: &Launch<'_>) {
     let (mut params, mut pointers) = (RawParams::new(), OnStack::new());
     lower_params(launch.selected, &launch.params, &mut params);
-    launch.operands.iter().for_each(|access| pointers.push(first_element(access)));
-    // SAFETY: the caller's promises, which are the kernel's if no operand needs staging.
-    unsafe {
-        match unstaged_kernel(launch) {
-            Some(kernel) => kernel(level, pointers.as_ptr(), params.as_ptr(), launch.shape[0]),
-            None => run_staged(level, launch, &mut pointers, &params),
-        }
-    }
-}
-
-/// A quick answer for the commonest launches. `run_staged` would do the same with them, only later.
-#[inline]
-fn unstaged_kernel(launch: &Launch<'_>) -> Option<Kernel> {
-    let is_ready = |(access, &dtype): (&Access<'_>, &DType)| {
-        access.dtype == dtype && dtype.held() == dtype && access.strides[..] == [1]
-    };
-    let (selected, inputs) = (launch.selected, launch.inputs());
-    let all_ready = zip(inputs, selected.inputs).all(is_ready)
-        && zip(launch.outputs(), selected.outputs).all(is_ready)
-        && inputs[1..].iter().all(|input| input.alias.is_none())
-        && launch.mask().is_none();
-    let kernel =
-        if inputs[0].alias.is_some() { selected.code.in_place } else { Some(selected.code.kernel) };
-    kernel.filter(|_| all_ready)
-}
-
-#[inline(never)]
-unsafe fn run_staged(
-    level: Level,
-    launch: &Launch<'_>,
-    pointers: &mut [*mut u8],
-    params: &[RawParam],
-) {
     let mut streams = OnStack::new();
     let (mut all_sizes, mut spare_size, mut widest) = (0, 0, 1);
     for (position, access) in launch.operands.iter().enumerate() {
+        pointers.push(first_element(access));
         let stream = Stream::new(launch.selected, position, access, pointers[position]);
         all_sizes += stream.held_size;
         spare_size = spare_size.max(stream.conversion.spare_size());
@@ -103,9 +70,9 @@ unsafe fn run_staged(
         level,
         kernel,
         launch,
-        params,
+        params: &params,
         streams: &mut streams,
-        pointers,
+        pointers: &mut pointers,
         spares: [buffer(spare_size), buffer(spare_size)],
         split,
         tail,
