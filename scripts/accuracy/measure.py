@@ -1,5 +1,6 @@
 """Runs one function in one format and compares it with its reference."""
 
+import functools
 import itertools
 import subprocess
 import sys
@@ -11,6 +12,7 @@ import numpy as np
 
 from .dtypes import COMPLEX_NAMES, F64, Format, Values, decode, encode
 from .functions import Function
+from .references import Number
 from .regions import Sampler, special_values
 
 
@@ -63,10 +65,9 @@ def _evaluate(name: str, fmt: Format, arguments: Values, evaluator: Path) -> Val
 
 def _references(function: Function, fmt: Format, arguments: Values) -> tuple[Values, Values]:
     """The parts of each true result as doubles, and what those lack, relative to their size."""
-    is_complex = np.iscomplexobj(arguments)
-    convert = mp.mpc if is_complex else mp.mpfr
+    rows = [_to_numbers(row.tobytes(), row.dtype) for row in arguments]
     with mp.context(precision=128 if fmt == F64 else 53):
-        exact = list(map(function.reference, *(map(convert, row) for row in arguments.tolist())))
+        exact = list(map(function.reference, *rows))
         if isinstance(exact[0], mp.mpc):
             parts = [part for z in exact for part in (z.real, z.imag)]
         else:
@@ -80,6 +81,13 @@ def _references(function: Function, fmt: Format, arguments: Values) -> tuple[Val
             for part, near in zip(parts, nearest, strict=True)
         ]
     return expected, np.nan_to_num(np.reshape(excess, expected.shape), posinf=0, neginf=0)
+
+
+@functools.lru_cache(maxsize=16)
+def _to_numbers(data: bytes, dtype: np.dtype[np.generic]) -> list[Number]:
+    """Cached, because converting all 16-bit values costs more than most functions of them."""
+    convert = mp.mpc if dtype.kind == "c" else mp.mpfr
+    return list(map(convert, np.frombuffer(data, dtype).tolist()))
 
 
 def _parts(values: Values) -> Values:

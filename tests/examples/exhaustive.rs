@@ -11,60 +11,91 @@ use ufuncs::{CATALOG, Ufunc};
 /// The contract: how far a result may be from the correctly rounded one.
 const BOUND: u32 = 2;
 /// Inputs are taken in blocks of consecutive floats, which are evenly spaced.
-const BLOCK: usize = 1 << 14;
+const BLOCK: usize = 1 << 16;
 const BLOCKS: u32 = ((1_u64 << 32) / BLOCK as u64) as u32;
+/// The library is too slow to call on every input, so a few calls serve a run where they can.
+const RUN: usize = 256;
 
-type Block<T> = [T; BLOCK];
-type Reference = fn(&Block<f32>) -> Block<f64>;
+type Function = fn(f64) -> f64;
 
-fn reference(name: &str) -> Option<Reference> {
-    macro_rules! direct {
-        ($function:expr) => {
-            |inputs| inputs.map(|x| $function(f64::from(x)))
-        };
-    }
-    Some(match name {
-        "sin" => |inputs| sinusoid(inputs, f64::sin, f64::cos),
-        "cos" => |inputs| sinusoid(inputs, f64::cos, |x| -x.sin()),
-        // The system's overflow and domain errors are slow, and half of all inputs meet one.
-        "exp" => direct!(|x: f64| x.clamp(-200.0, 200.0).exp()),
-        "log" => direct!(|x: f64| if x < 0.0 { f64::NAN } else { x.ln() }),
-        "exp2" => direct!(|x: f64| x.clamp(-200.0, 200.0).exp2()),
-        "expm1" => direct!(|x: f64| x.clamp(-200.0, 200.0).exp_m1()),
-        "log2" => direct!(f64::log2),
-        "log10" => direct!(f64::log10),
-        "log1p" => direct!(f64::ln_1p),
-        "cbrt" => direct!(f64::cbrt),
-        "rsqrt" => direct!(|x: f64| 1.0 / x.sqrt()),
-        "tan" => direct!(f64::tan),
-        "arcsin" => direct!(f64::asin),
-        "arccos" => direct!(f64::acos),
-        "arctan" => direct!(f64::atan),
-        "sinh" => direct!(f64::sinh),
-        "cosh" => direct!(f64::cosh),
-        "tanh" => direct!(f64::tanh),
-        "arcsinh" => direct!(f64::asinh),
-        "arccosh" => direct!(f64::acosh),
-        "arctanh" => direct!(f64::atanh),
-        _ => return None,
-    })
+#[derive(Clone, Copy)]
+enum Reference {
+    Smooth(Function),
+    /// A sine or cosine, and its derivative.
+    Sinusoid(Function, Function),
 }
 
-/// A sine or cosine. Reducing huge angles is slow, so most come from the addition formula.
-fn sinusoid(inputs: &Block<f32>, function: fn(f64) -> f64, slope: fn(f64) -> f64) -> Block<f64> {
-    const RUN: usize = 64;
-    let step = f64::from(inputs[1]) - f64::from(inputs[0]);
-    let offsets: [_; RUN] = std::array::from_fn(|i| (i as f64 * step).sin_cos());
-    let mut values = [0.0; BLOCK];
-    for (values, inputs) in values.chunks_mut(RUN).zip(inputs.chunks(RUN)) {
-        let (start, start_slope) = (function(inputs[0].into()), slope(inputs[0].into()));
-        for ((value, &x), (sine, cosine)) in values.iter_mut().zip(inputs).zip(offsets) {
-            // The formula is good to about 2^-52 absolutely, which is too little near a zero.
-            let sum = start * cosine + start_slope * sine;
-            *value = if sum.abs() > 1e-4 { sum } else { function(x.into()) };
+impl Reference {
+    fn named(name: &str) -> Option<Reference> {
+        // Clamping leaves the rounded result as it is, and keeps the reference finite and nonzero.
+        Some(Reference::Smooth(match name {
+            "sin" => return Some(Reference::Sinusoid(f64::sin, f64::cos)),
+            "cos" => return Some(Reference::Sinusoid(f64::cos, |x| -x.sin())),
+            "exp" => |x| x.clamp(-200.0, 200.0).exp(),
+            "exp2" => |x| x.clamp(-200.0, 200.0).exp2(),
+            "expm1" => |x| x.clamp(-200.0, 200.0).exp_m1(),
+            "sinh" => |x| x.clamp(-200.0, 200.0).sinh(),
+            "cosh" => |x| x.clamp(-200.0, 200.0).cosh(),
+            "tanh" => f64::tanh,
+            "log" => |x| if x < 0.0 { f64::NAN } else { x.ln() },
+            "log2" => f64::log2,
+            "log10" => f64::log10,
+            "log1p" => f64::ln_1p,
+            "cbrt" => f64::cbrt,
+            "rsqrt" => |x| 1.0 / x.sqrt(),
+            "arcsin" => f64::asin,
+            "arccos" => f64::acos,
+            "arctan" => f64::atan,
+            "arcsinh" => f64::asinh,
+            "arccosh" => f64::acosh,
+            "arctanh" => |x| x.abs().atanh().copysign(x),
+            _ => return None,
+        }))
+    }
+
+    /// Fills `values` for a block of inputs, to 2^-36 relatively or better.
+    fn evaluate(self, inputs: &[f32], values: &mut [f64]) {
+        let runs = inputs.as_chunks().0.iter().zip(values.as_chunks_mut().0);
+        match self {
+            Reference::Smooth(function) => runs.for_each(|(x, y)| interpolate(function, x, y)),
+            Reference::Sinusoid(function, slope) => {
+                let step = f64::from(inputs[1]) - f64::from(inputs[0]);
+                let offsets = std::array::from_fn(|i| (i as f64 * step).sin_cos());
+                runs.for_each(|(x, y)| add_angles(function, slope, &offsets, x, y));
+            }
         }
     }
-    values
+}
+
+/// Uses a parabola through three values, if they are close together and it predicts a fourth.
+fn interpolate(function: Function, inputs: &[f32; RUN], values: &mut [f64; RUN]) {
+    const GAP: usize = (RUN - 1) / 3;
+    let [first, second, third, last] = [0, 1, 2, 3].map(|i| function(inputs[i * GAP].into()));
+    let bend = (third - second - (second - first)) / 2.0;
+    for (i, value) in (0..RUN as u32).zip(values.iter_mut()) {
+        let t = f64::from(i) * (1.0 / GAP as f64);
+        *value = first + t * (second - first + (t - 1.0) * bend);
+    }
+    let is_level = (last - first).abs() < 0.01 * first.abs();
+    if !(is_level && (values[RUN - 1] - last).abs() < 1e-12 * last.abs()) {
+        *values = inputs.map(|x| function(x.into()));
+    }
+}
+
+/// Uses the addition formula, given the sine and cosine of each input's offset from the first.
+fn add_angles(
+    function: Function,
+    slope: Function,
+    offsets: &[(f64, f64); RUN],
+    inputs: &[f32; RUN],
+    values: &mut [f64; RUN],
+) {
+    let (start, start_slope) = (function(inputs[0].into()), slope(inputs[0].into()));
+    for ((value, &x), (sine, cosine)) in values.iter_mut().zip(inputs).zip(offsets) {
+        let (kept, added) = (start * cosine, start_slope * sine);
+        let is_sound = (kept + added).abs() > 1e-4 * kept.abs();
+        *value = if is_sound { kept + added } else { function(x.into()) };
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -88,9 +119,9 @@ impl Tally {
 
         let binade = f64::from_bits(exact.to_bits() & f64::INFINITY.to_bits());
         let ulp = binade.max(f32::MIN_POSITIVE.into()) * f64::from(f32::EPSILON);
-        let error = (f64::from(found) - exact).abs() / ulp;
-        if error > self.worst.0 {
-            self.worst = (error, x);
+        let error = (f64::from(found) - exact).abs();
+        if error > self.worst.0 * ulp {
+            self.worst = (error / ulp, x);
         }
     }
 
@@ -106,12 +137,15 @@ impl Tally {
 fn sweep(ufunc: &'static Ufunc, reference: Reference) -> Result<Tally, ufuncs::Error> {
     let next_block = AtomicU32::new(0);
     let work = || {
-        let mut tally = Tally::default();
+        let (mut tally, mut exact) = (Tally::default(), vec![0.0; BLOCK]);
         while let block @ ..BLOCKS = next_block.fetch_add(1, Ordering::Relaxed) {
-            let inputs = std::array::from_fn(|i| f32::from_bits(block * BLOCK as u32 + i as u32));
+            let bits = (0..BLOCK as u32).map(|i| block * BLOCK as u32 + i);
+            let inputs: Vec<f32> = bits.map(f32::from_bits).collect();
+            reference.evaluate(&inputs, &mut exact);
             let results = ufunc.call([inputs[..].into()]).run()?;
-            let (found, exact) = (results[0].as_slice()?, reference(&inputs));
-            (0..BLOCK).for_each(|i| tally.record(inputs[i], found[i], exact[i]));
+            for ((&x, &found), &exact) in inputs.iter().zip(results[0].as_slice()?).zip(&exact) {
+                tally.record(x, found, exact);
+            }
         }
         Ok(tally)
     };
@@ -128,8 +162,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut functions = Vec::new();
     for name in std::env::args().skip(1) {
         let ufunc = CATALOG.iter().map(|entry| entry.ufunc()).find(|ufunc| ufunc.name() == name);
-        let found = ufunc.zip(reference(&name));
-        functions.push(found.ok_or(format!("{name} is no elementary ufunc of one argument"))?);
+        let found = ufunc.zip(Reference::named(&name));
+        functions.push(found.ok_or(format!("there is no reference for {name}"))?);
     }
     if functions.is_empty() {
         return Err("name the functions to sweep, such as: exp log sin".into());
