@@ -19,6 +19,11 @@ impl Ufunc {
         Ufunc { definition }
     }
 
+    #[doc(hidden)]
+    pub const fn definition(&self) -> &'static Definition {
+        self.definition
+    }
+
     /// The function's name.
     pub fn name(&self) -> &'static str {
         self.definition.name

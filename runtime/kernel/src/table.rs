@@ -93,6 +93,9 @@ pub struct Code {
 
 /// Applies a scalar function to `len` contiguous elements.
 ///
+/// The calling convention is C's, since a Python extension lends its kernels to a runtime that
+/// another compiler may have built.
+///
 /// # Safety
 ///
 /// 1. The processor supports `level`.
@@ -101,11 +104,16 @@ pub struct Code {
 ///    may hold any byte.
 /// 3. No output overlaps another operand or a table.
 /// 4. `params` points to one [`RawParam`] of the right kind and held type per parameter.
-pub type Kernel =
-    unsafe fn(level: Level, operands: *const *mut u8, params: *const RawParam, len: usize);
+pub type Kernel = unsafe extern "C-unwind" fn(
+    level: Level,
+    operands: *const *mut u8,
+    params: *const RawParam,
+    len: usize,
+);
 
 /// The instruction set that a kernel may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(u8)]
 pub enum Level {
     /// What the compilation target guarantees.
     Baseline,

@@ -82,6 +82,15 @@ impl ArrayRef {
         Some(self.memory.host()?.as_ptr().wrapping_add(offset))
     }
 
+    /// A writable view that keeps a GPU's buffer alive by itself, for Python, whose arrays have no
+    /// single owner. Calls on a device take effect in order, so sharing it is sound. `None` on the CPU.
+    #[doc(hidden)]
+    pub fn share_device_memory(&self) -> Option<ArrayViewMut<'static>> {
+        let raw = self.memory.host().is_none().then(|| self.with_layout(self.layout.clone()))?;
+        // SAFETY: the view holds a reference to the buffer, and no Rust reference can point into it.
+        Some(unsafe { ArrayViewMut::new(raw) })
+    }
+
     /// The elements without a copy, if they are on the CPU, contiguous and of type `T`.
     pub fn as_slice<T: Element>(&self) -> Result<&[T]> {
         // SAFETY: `slice_ptr` checked type and layout, and `self` borrows the elements.

@@ -78,7 +78,12 @@ type Target<K> = [MaybeUninit<<<K as Elementwise>::Outputs as Outputs>::First>];
 /// Every method needs conditions 1 to 4. With `IN_PLACE`, the first input is the output, and the
 /// loop does not defer.
 trait Levels<const IN_PLACE: bool>: Elementwise {
-    unsafe fn run(level: Level, operands: *const *mut u8, params: *const RawParam, len: usize) {
+    unsafe extern "C-unwind" fn run(
+        level: Level,
+        operands: *const *mut u8,
+        params: *const RawParam,
+        len: usize,
+    ) {
         // SAFETY: by conditions 2 and 3 the first output is valid, and is reached only through
         // `target`. By condition 1 the instructions exist.
         unsafe {

@@ -1,0 +1,206 @@
+//! Sorts the arguments of a call or a method into inputs, outputs, keywords and parameters.
+
+use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyString, PyTuple};
+use smallvec::SmallVec;
+use ufunc_runtime::Ufunc;
+
+/// The ways to apply a ufunc.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Method {
+    Call,
+    Outer,
+    Reduce,
+    Accumulate,
+    Reduceat,
+    At,
+}
+
+impl Method {
+    pub fn name(self) -> &'static str {
+        match self {
+            Method::Call => "__call__",
+            Method::Outer => "outer",
+            Method::Reduce => "reduce",
+            Method::Accumulate => "accumulate",
+            Method::Reduceat => "reduceat",
+            Method::At => "at",
+        }
+    }
+
+    /// The keywords. Those of a reduction can be given by position too, in this order.
+    fn keywords(self) -> &'static [&'static str] {
+        match self {
+            Method::Call | Method::Outer => {
+                &["out", "where", "casting", "order", "dtype", "subok", "signature"]
+            }
+            Method::Reduce => &["array", "axis", "dtype", "out", "keepdims", "initial", "where"],
+            Method::Accumulate => &["array", "axis", "dtype", "out"],
+            Method::Reduceat => &["array", "indices", "axis", "dtype", "out"],
+            Method::At => &[],
+        }
+    }
+}
+
+type Named<'py> = (&'static str, Bound<'py, PyAny>);
+
+/// The arguments, in the form in which `__array_ufunc__` receives them. None is converted yet.
+pub struct Arguments<'py> {
+    pub py: Python<'py>,
+    pub ufunc: &'static Ufunc,
+    pub method: Method,
+    pub inputs: SmallVec<[Bound<'py, PyAny>; 4]>,
+    /// One entry for each output.
+    pub outputs: SmallVec<[Option<Bound<'py, PyAny>>; 2]>,
+    /// NumPy's keywords, except those that named an input or the outputs.
+    pub keywords: SmallVec<[Named<'py>; 2]>,
+    pub params: Vec<Named<'py>>,
+    /// Whether `out=...` asked for arrays even where results have no axes.
+    pub keeps_arrays: bool,
+}
+
+impl<'py> Arguments<'py> {
+    #[inline]
+    pub fn new(py: Python<'py>, ufunc: &'static Ufunc, method: Method) -> Self {
+        let (inputs, outputs, keywords, params) = Default::default();
+        Arguments { py, ufunc, method, inputs, outputs, keywords, params, keeps_arrays: false }
+    }
+
+    #[inline]
+    pub fn add_keywords(&mut self, keywords: &Bound<'py, PyDict>) -> PyResult<()> {
+        for (key, value) in keywords {
+            let key = key.cast::<PyString>()?.to_str()?;
+            // A parameter hides NumPy's keyword of the same name, which has substitutes.
+            if let Some(param) = self.ufunc.params().find(|param| param.name == key) {
+                self.params.push((param.name, value));
+            } else if let Some(name) = self.method.keywords().iter().find(|&&name| name == key) {
+                self.keywords.push((name, value));
+            } else {
+                return Err(self.misuse(&format!("got an unexpected keyword argument '{key}'")));
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes the positional arguments, once the keywords are known.
+    #[inline]
+    pub fn add_positional(&mut self, args: &Bound<'py, PyTuple>) -> PyResult<()> {
+        let (nin, nout) = (self.ufunc.nin(), self.ufunc.nout());
+        match self.method {
+            Method::Call => {
+                self.expect_count(args, nin, nin + nout)?;
+                let mut args = args.iter();
+                args.by_ref().take(nin).for_each(|input| self.inputs.push(input));
+                args.try_for_each(|output| self.add_output(output))?;
+            }
+            Method::Outer | Method::At => {
+                self.expect_count(args, 2, if self.method == Method::At { 3 } else { 2 })?;
+                self.inputs.extend(args);
+            }
+            Method::Reduce | Method::Accumulate | Method::Reduceat => self.name_positional(args)?,
+        }
+        if let Some(out) = self.take("out") {
+            self.add_out_keyword(out)?;
+        }
+        self.outputs.resize_with(nout, || None);
+        Ok(())
+    }
+
+    fn name_positional(&mut self, args: &Bound<'py, PyTuple>) -> PyResult<()> {
+        let names = self.method.keywords();
+        self.expect_count(args, 0, names.len())?;
+        for (&name, value) in names.iter().zip(args) {
+            if self.keyword(name).is_some() {
+                return Err(self.misuse(&format!("got multiple values for argument '{name}'")));
+            }
+            self.keywords.push((name, value));
+        }
+        for name in names.iter().take_while(|&&name| name != "axis") {
+            let missing = || format!("is missing the argument '{name}'");
+            let input = self.take(name).ok_or_else(|| self.misuse(&missing()))?;
+            self.inputs.push(input);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn add_out_keyword(&mut self, out: Bound<'py, PyAny>) -> PyResult<()> {
+        let nout = self.ufunc.nout();
+        if !self.outputs.is_empty() {
+            Err(self.misuse("got 'out' both by position and by keyword"))
+        } else if let Ok(tuple) = out.cast_exact::<PyTuple>() {
+            if tuple.len() != nout {
+                let message = format!("the 'out' tuple must have {nout} entries, one per output");
+                return Err(PyValueError::new_err(message));
+            }
+            tuple.iter().try_for_each(|output| self.add_output(output))
+        } else if out.is(self.py.Ellipsis()) {
+            self.keeps_arrays = true;
+            Ok(())
+        } else if nout == 1 {
+            self.add_output(out)
+        } else {
+            Err(self.misuse("has several outputs, so 'out' must be a tuple"))
+        }
+    }
+
+    #[inline]
+    fn add_output(&mut self, output: Bound<'py, PyAny>) -> PyResult<()> {
+        // NumPy's `round(x, 2)` would otherwise be told only that 2 is no array.
+        if self.ufunc.params().len() > 0 && output.extract::<f64>().is_ok() && output.len().is_err()
+        {
+            return Err(self.misuse(&format!("takes {} by keyword", self.param_names())));
+        }
+        self.outputs.push((!output.is_none()).then_some(output));
+        Ok(())
+    }
+
+    #[inline]
+    fn expect_count(&self, args: &Bound<'_, PyTuple>, least: usize, most: usize) -> PyResult<()> {
+        let count = args.len();
+        if (least..=most).contains(&count) {
+            return Ok(());
+        }
+        let mut problem = format!("takes {least} to {most} positional arguments, not {count}");
+        if self.ufunc.params().len() > 0 {
+            problem += &format!(", and {} by keyword", self.param_names());
+        }
+        Err(self.misuse(&problem))
+    }
+
+    fn param_names(&self) -> String {
+        Vec::from_iter(self.ufunc.params().map(|param| format!("'{}'", param.name))).join(", ")
+    }
+
+    #[inline]
+    pub fn keyword(&self, name: &str) -> Option<&Bound<'py, PyAny>> {
+        self.keywords.iter().find(|(key, _)| *key == name).map(|(_, value)| value)
+    }
+
+    /// A keyword for which `None` means the default.
+    #[inline]
+    pub fn option(&self, name: &str) -> Option<&Bound<'py, PyAny>> {
+        self.keyword(name).filter(|value| !value.is_none())
+    }
+
+    #[inline]
+    fn take(&mut self, name: &str) -> Option<Bound<'py, PyAny>> {
+        let position = self.keywords.iter().position(|(key, _)| *key == name)?;
+        Some(self.keywords.swap_remove(position).1)
+    }
+
+    /// The outputs as a tuple, if any was given.
+    pub fn given_outputs(&self) -> PyResult<Option<Bound<'py, PyTuple>>> {
+        let any = self.outputs.iter().any(Option::is_some);
+        any.then(|| PyTuple::new(self.py, &self.outputs)).transpose()
+    }
+
+    #[cold]
+    pub fn misuse(&self, problem: &str) -> PyErr {
+        PyTypeError::new_err(match self.method {
+            Method::Call => format!("{}() {problem}", self.ufunc.name()),
+            method => format!("{}.{}() {problem}", self.ufunc.name(), method.name()),
+        })
+    }
+}

@@ -1,0 +1,178 @@
+//! The GPU, and the part of `ufuncs.DeviceArray` that touches the runtime.
+
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, PoisonError};
+
+use numpy::PyArrayDescr;
+use pyo3::exceptions::{PyIndexError, PyRuntimeError};
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyBool, PySlice, PyTuple, PyType};
+use ufunc_runtime::{ArrayRef, ArrayView, ArrayViewMut, Device, Slice};
+
+use crate::dtype;
+use crate::error::OrRaise;
+
+/// The process that opened the GPU, or 0.
+static OPENER: AtomicU32 = AtomicU32::new(0);
+/// The device last opened. `Device::gpu` would replace one that has failed, and so hide its error.
+static OPENED: Mutex<Option<Device>> = Mutex::new(None);
+
+/// A driver's threads and handles do not survive `fork`, so using them in the child would hang.
+fn is_inherited() -> bool {
+    ![0, std::process::id()].contains(&OPENER.load(Relaxed))
+}
+
+fn refuse_if_inherited() -> PyResult<()> {
+    if is_inherited() {
+        return Err(PyRuntimeError::new_err(
+            "the GPU was opened before this process was forked, and cannot be used here; start \
+             processes with multiprocessing's \"spawn\" or \"forkserver\" method",
+        ));
+    }
+    Ok(())
+}
+
+/// The GPU that the process shares, opened on first use.
+pub fn gpu(py: Python<'_>) -> PyResult<Device> {
+    refuse_if_inherited()?;
+    OPENER.store(std::process::id(), Relaxed);
+    let device = py.detach(Device::gpu).or_raise()?;
+    *OPENED.lock().unwrap_or_else(PoisonError::into_inner) = Some(device.clone());
+    Ok(device)
+}
+
+/// The GPU, if this process has opened it.
+pub fn opened_gpu() -> Option<Device> {
+    if is_inherited() {
+        return None;
+    }
+    OPENED.lock().unwrap_or_else(PoisonError::into_inner).clone()
+}
+
+/// Elements in GPU memory, which any number of views may share and write, as NumPy's do.
+#[pyclass(frozen, subclass, module = "ufuncs._native")]
+pub struct DeviceView {
+    /// It is `None` only while being dropped.
+    view: Option<ArrayViewMut<'static>>,
+}
+
+impl DeviceView {
+    fn of(array: &ArrayRef) -> DeviceView {
+        DeviceView { view: array.share_device_memory() }
+    }
+
+    /// A `ufuncs.DeviceArray` with the elements of `array`, which is on a GPU.
+    pub(crate) fn publish<'py>(py: Python<'py>, array: &ArrayRef) -> PyResult<Bound<'py, PyAny>> {
+        static CLASS: PyOnceLock<Py<PyType>> = PyOnceLock::new();
+        CLASS.import(py, "ufuncs", "DeviceArray")?.call1((DeviceView::of(array),))
+    }
+
+    fn array(&self) -> &ArrayRef {
+        self.view.as_ref().expect("the array is on a GPU")
+    }
+
+    /// A view for a call to read or write.
+    pub(crate) fn view(&self) -> PyResult<ArrayViewMut<'static>> {
+        refuse_if_inherited()?;
+        Ok(self.array().share_device_memory().expect("the array is on a GPU"))
+    }
+}
+
+impl Drop for DeviceView {
+    fn drop(&mut self) {
+        if is_inherited() {
+            std::mem::forget(self.view.take());
+        }
+    }
+}
+
+#[pymethods]
+impl DeviceView {
+    #[new]
+    fn new(source: &DeviceView) -> DeviceView {
+        DeviceView::of(source.array())
+    }
+
+    /// The length of each axis.
+    #[getter]
+    fn shape<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        PyTuple::new(py, self.array().shape())
+    }
+
+    /// The NumPy dtype of the elements.
+    #[getter]
+    fn dtype<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArrayDescr>> {
+        dtype::to_numpy(py, self.array().dtype()).cloned()
+    }
+
+    /// A view with the axes reversed.
+    #[getter(T)]
+    fn transposed<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        DeviceView::publish(py, &self.array().transpose())
+    }
+
+    /// A view with `shape` if strides can describe one, and otherwise a copy.
+    fn _reshape<'py>(&self, py: Python<'py>, shape: Vec<usize>) -> PyResult<Bound<'py, PyAny>> {
+        let array = self.view()?;
+        if let Ok(view) = array.view().reshape(&shape) {
+            return DeviceView::publish(py, &view);
+        }
+        let copy = py.detach(|| array.to_contiguous()?.into_shape(&shape)).or_raise()?;
+        DeviceView::publish(py, &copy)
+    }
+
+    fn __getitem__<'py>(&self, key: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+        let items = match key.cast::<PyTuple>() {
+            Ok(tuple) => tuple.iter().collect(),
+            Err(_) => vec![key.clone()],
+        };
+        let view = select(self.array().view(), &items)?;
+        DeviceView::publish(key.py(), &view)
+    }
+}
+
+/// NumPy's basic indexing.
+fn select<'a>(mut view: ArrayView<'a>, items: &[Bound<'_, PyAny>]) -> PyResult<ArrayView<'a>> {
+    let is_ellipsis = |item: &Bound<'_, PyAny>| item.is(item.py().Ellipsis());
+    if items.iter().filter(|item| is_ellipsis(item)).count() > 1 {
+        return Err(PyIndexError::new_err("an index can have only one ellipsis"));
+    }
+    let indexed = items.iter().filter(|item| !item.is_none() && !is_ellipsis(item)).count();
+    let skipped = view.ndim().checked_sub(indexed).ok_or_else(|| {
+        PyIndexError::new_err(format!("{indexed} indices for an array of shape {:?}", view.shape()))
+    })?;
+
+    let mut axis = 0;
+    for item in items {
+        (view, axis) = if is_ellipsis(item) {
+            (view, axis + skipped)
+        } else if item.is_none() {
+            (view.insert_axis(axis).or_raise()?, axis + 1)
+        } else if let Ok(slice) = item.cast::<PySlice>() {
+            (view.slice_axis(axis, to_slice(slice, view.shape()[axis])?).or_raise()?, axis + 1)
+        } else {
+            (view.index_axis(axis, to_index(item)?).or_raise()?, axis)
+        };
+    }
+    Ok(view)
+}
+
+fn to_slice(slice: &Bound<'_, PySlice>, len: usize) -> PyResult<Slice> {
+    let bounds = slice.indices(len as isize)?;
+    // Here a bound of -1 lies before the first element; it does not count from the end.
+    let stop = (bounds.stop >= 0).then_some(bounds.stop);
+    Ok(match bounds.slicelength {
+        0 => Slice::from(0..0),
+        _ => Slice::new(Some(bounds.start), stop, bounds.step),
+    })
+}
+
+fn to_index(item: &Bound<'_, PyAny>) -> PyResult<isize> {
+    item.extract().ok().filter(|_| !item.is_instance_of::<PyBool>()).ok_or_else(|| {
+        PyIndexError::new_err(format!(
+            "a device array takes only integers, slices, `...` and None as indices, not {item:?}"
+        ))
+    })
+}

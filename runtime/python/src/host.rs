@@ -1,0 +1,150 @@
+//! NumPy arrays as views, and our arrays as NumPy's, without a copy.
+
+use std::iter::zip;
+use std::ptr::null_mut;
+
+use numpy::npyffi::{self, NPY_ARRAY_WRITEABLE, PY_ARRAY_API, PyArrayObject_fields};
+use numpy::{PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::PyType;
+use pyo3::{PyTypeInfo, intern};
+use smallvec::SmallVec;
+use ufunc_runtime::{Array, ArrayView, ArrayViewMut, DType};
+
+use crate::dtype;
+use crate::error::OrRaise;
+
+type Strides = SmallVec<[isize; 4]>;
+
+/// A NumPy array that the runtime can address: aligned, in native byte order, and with strides that
+/// are whole elements.
+pub struct HostArray<'py> {
+    pub object: Bound<'py, PyUntypedArray>,
+    dtype: DType,
+    strides: Strides,
+}
+
+impl<'py> HostArray<'py> {
+    /// `object` itself if the runtime can address it, and otherwise a copy.
+    #[inline]
+    pub fn new(object: &Bound<'py, PyUntypedArray>) -> PyResult<Self> {
+        let descr = object.dtype();
+        let dtype = dtype::from_numpy(&descr)?;
+        let is_readable = descr.is_native_byteorder() != Some(false) && object.is_aligned();
+        match element_strides(object, dtype) {
+            Some(strides) if is_readable => Ok(Self { object: object.clone(), dtype, strides }),
+            _ => Self::copy_of(object, dtype),
+        }
+    }
+
+    #[cold]
+    fn copy_of(object: &Bound<'py, PyUntypedArray>, dtype: DType) -> PyResult<Self> {
+        let py = object.py();
+        let native = dtype::to_numpy(py, dtype)?;
+        Self::new(asarray(object, None)?.call_method1(intern!(py, "astype"), (native,))?.cast()?)
+    }
+
+    /// # Safety
+    ///
+    /// `self.object` outlives the view.
+    #[inline]
+    pub unsafe fn view(&self) -> PyResult<ArrayView<'py>> {
+        let (first, shape) = (fields(&self.object).data, self.object.shape());
+        // SAFETY: NumPy keeps an array's elements valid while it lives. As with NumPy's own ufuncs,
+        // it is for the Python program not to change them from another thread during a call.
+        unsafe { ArrayView::from_raw_parts(first.cast(), self.dtype, shape, &self.strides) }
+            .or_raise()
+    }
+
+    /// # Safety
+    ///
+    /// `self.object` outlives the view, and passes [`check_writable`].
+    #[inline]
+    pub unsafe fn view_mut(&self) -> PyResult<ArrayViewMut<'py>> {
+        let (first, shape) = (fields(&self.object).data, self.object.shape());
+        // SAFETY: as in `view`. The runtime allows any overlap between the operands of one call.
+        unsafe { ArrayViewMut::from_raw_parts(first.cast(), self.dtype, shape, &self.strides) }
+            .or_raise()
+    }
+}
+
+#[inline]
+fn fields<'a>(array: &'a Bound<'_, PyUntypedArray>) -> &'a PyArrayObject_fields {
+    // SAFETY: the object is a live array, and this thread is attached to the interpreter.
+    unsafe { &*npyffi::_PyArray_GET_ITEM_DATA(array.as_array_ptr()) }
+}
+
+#[inline]
+fn element_strides(array: &Bound<'_, PyUntypedArray>, dtype: DType) -> Option<Strides> {
+    // Sizes are powers of two, and small calls would notice a division.
+    let shift = dtype.size().trailing_zeros();
+    let mut strides = Strides::new();
+    for (&len, &bytes) in zip(array.shape(), array.strides()) {
+        if bytes.trailing_zeros() < shift && len > 1 {
+            return None;
+        }
+        strides.push(bytes >> shift);
+    }
+    Some(strides)
+}
+
+#[inline]
+pub fn check_writable(array: &Bound<'_, PyUntypedArray>) -> PyResult<()> {
+    if fields(array).flags & NPY_ARRAY_WRITEABLE == 0 {
+        return Err(PyValueError::new_err("output array is read-only"));
+    }
+    Ok(())
+}
+
+/// `numpy.asarray`.
+pub fn asarray<'py>(
+    object: &Bound<'py, PyAny>,
+    dtype: Option<DType>,
+) -> PyResult<Bound<'py, PyUntypedArray>> {
+    static ASARRAY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    let py = object.py();
+    let descr = dtype.map(|dtype| dtype::to_numpy(py, dtype)).transpose()?;
+    Ok(ASARRAY.import(py, "numpy", "asarray")?.call1((object, descr))?.cast_into()?)
+}
+
+/// Whether `object` is a NumPy scalar, such as a `numpy.float32`.
+pub fn is_numpy_scalar(object: &Bound<'_, PyAny>) -> PyResult<bool> {
+    static GENERIC: PyOnceLock<Py<PyType>> = PyOnceLock::new();
+    object.is_instance(GENERIC.import(object.py(), "numpy", "generic")?)
+}
+
+/// The `base` of a result, which owns its memory.
+#[pyclass(frozen, module = "ufuncs")]
+struct Memory(Array);
+
+/// A NumPy array that takes over the elements of `array`, which is on the CPU.
+pub fn into_numpy(py: Python<'_>, array: Array) -> PyResult<Bound<'_, PyAny>> {
+    let descr = dtype::to_numpy(py, array.dtype())?;
+    let base = Bound::new(py, Memory(array))?;
+    let array = &base.get().0;
+    let first = array.as_ptr().expect("the array is on the CPU");
+    let size = array.dtype().size() as isize;
+    let mut strides = Strides::from_iter(array.strides().iter().map(|stride| stride * size));
+    // SAFETY: NumPy copies the shape, whose lengths fit `isize`, and the strides. Both functions
+    // steal the reference that they are given. `base` keeps the elements alive and never uses them.
+    unsafe {
+        let object = PY_ARRAY_API.PyArray_NewFromDescr(
+            py,
+            PyUntypedArray::type_object_raw(py),
+            descr.clone().into_dtype_ptr(),
+            array.ndim() as i32,
+            array.shape().as_ptr().cast_mut().cast(),
+            strides.as_mut_ptr(),
+            first.cast_mut().cast(),
+            NPY_ARRAY_WRITEABLE,
+            null_mut(),
+        );
+        let object = Bound::from_owned_ptr_or_err(py, object)?;
+        match PY_ARRAY_API.PyArray_SetBaseObject(py, object.as_ptr().cast(), base.into_ptr()) {
+            0 => Ok(object),
+            _ => Err(PyErr::fetch(py)),
+        }
+    }
+}

@@ -1,0 +1,264 @@
+//! One runtime for the whole process.
+//!
+//! Every extension module links its own copy of the runtime, and one copy cannot use another's GPU
+//! or threads. But a ufunc is only tables, WGSL text and CPU kernels. So an extension describes each
+//! of its ufuncs in plain Python values, which do not depend on the Rust compiler that built it,
+//! and the package `ufuncs` rebuilds the tables for its own runtime. Python never unloads an
+//! extension, so the kernels stay valid.
+
+use std::collections::HashMap;
+use std::ptr;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use pyo3::exceptions::PyImportError;
+use pyo3::prelude::*;
+use pyo3::types::PyString;
+use ufunc_runtime::__private::table::{self, Constant, Kernel};
+use ufunc_runtime::{DType, Ufunc};
+
+use crate::device::DeviceView;
+use crate::ufunc::PyUfunc;
+
+/// The tables and the shaders' primitives may change in any release, so versions must be equal.
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+const SERVER: &str = "ufuncs._native";
+
+/// Whether this copy of the runtime is the one that the others use.
+static IS_SERVER: AtomicBool = AtomicBool::new(false);
+
+/// Makes `module`, which is `ufuncs._native`, run the ufuncs of all extension modules.
+pub fn serve(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    IS_SERVER.store(true, Relaxed);
+    module.add_class::<PyUfunc>()?;
+    module.setattr("DeviceView", module.py().get_type::<DeviceView>())?;
+    module.setattr("__version__", VERSION)?;
+    module.setattr("_adopt", wrap_pyfunction!(adopt, module)?)
+}
+
+/// The server's [`adopt`], unless this module is to run its ufuncs itself.
+pub(crate) fn find_adopter(py: Python<'_>) -> PyResult<Option<Bound<'_, PyAny>>> {
+    if IS_SERVER.load(Relaxed) {
+        return Ok(None);
+    }
+    match py.import(SERVER) {
+        Ok(server) if server.getattr("__version__")?.eq(VERSION)? => server.getattr_opt("_adopt"),
+        Err(error) if !error.is_instance_of::<PyImportError>(py) => Err(error),
+        _ => Ok(None),
+    }
+}
+
+#[pyfunction]
+fn adopt<'py>(
+    description: Description,
+    home: &Bound<'py, PyString>,
+) -> PyResult<Bound<'py, PyUfunc>> {
+    PyUfunc::create(leak(Ufunc::new(leak(description.rebuild()))), home)
+}
+
+/// A [`table::Definition`]. Dtypes are positions in [`DType::ALL`], and fragments in `fragments`.
+#[derive(FromPyObject, IntoPyObject)]
+#[pyo3(from_item_all)]
+pub(crate) struct Description {
+    name: String,
+    docs: String,
+    inputs: Vec<String>,
+    outputs: usize,
+    params: Vec<(String, bool)>,
+    loops: Vec<Loop>,
+    rules: Vec<(Vec<Vec<usize>>, Option<usize>)>,
+    reorderable: bool,
+    widen: bool,
+    /// Each comes after those that it calls.
+    fragments: Vec<Fragment>,
+}
+
+#[derive(FromPyObject, IntoPyObject)]
+#[pyo3(from_item_all)]
+struct Loop {
+    inputs: Vec<usize>,
+    outputs: Vec<usize>,
+    params: Vec<(usize, Option<Number>)>,
+    identity: Option<Number>,
+    kernel: usize,
+    in_place: Option<usize>,
+    wgsl: usize,
+    profile: (u32, bool, bool),
+}
+
+#[derive(FromPyObject, IntoPyObject)]
+#[pyo3(from_item_all)]
+struct Fragment {
+    name: String,
+    source: String,
+    callees: Vec<usize>,
+    primitives: Vec<String>,
+    uses_f64: bool,
+    uses_int64: bool,
+}
+
+#[derive(FromPyObject, IntoPyObject)]
+enum Number {
+    Bool(bool),
+    Int(i128),
+    Float(f64),
+    Complex(f64, f64),
+}
+
+impl Description {
+    pub fn of(ufunc: &Ufunc) -> Description {
+        let definition = ufunc.definition();
+        let mut fragments = Fragments::default();
+        let params = definition.params.iter().map(|param| (param.name.into(), param.is_table));
+        let rules = definition.rules.iter().map(|rule| {
+            (rule.inputs.iter().map(|dtypes| positions(dtypes)).collect(), rule.target)
+        });
+        Description {
+            name: definition.name.into(),
+            docs: definition.docs.into(),
+            inputs: texts(definition.inputs),
+            outputs: definition.outputs,
+            params: params.collect(),
+            loops: definition.loops.iter().map(|one| Loop::of(one, &mut fragments)).collect(),
+            rules: rules.collect(),
+            reorderable: definition.reorderable,
+            widen: definition.widen,
+            fragments: fragments.described,
+        }
+    }
+
+    fn rebuild(self) -> table::Definition {
+        let mut fragments: Vec<&'static table::Fragment> = Vec::new();
+        for fragment in self.fragments {
+            fragments.push(leak(table::Fragment {
+                name: fragment.name.leak(),
+                source: fragment.source.leak(),
+                callees: leak_each(fragment.callees, |callee| fragments[callee]),
+                primitives: leak_each(fragment.primitives, |name| &*name.leak()),
+                uses_f64: fragment.uses_f64,
+                uses_int64: fragment.uses_int64,
+            }));
+        }
+        table::Definition {
+            name: self.name.leak(),
+            docs: self.docs.leak(),
+            inputs: leak_each(self.inputs, |name| &*name.leak()),
+            outputs: self.outputs,
+            params: leak_each(self.params, |(name, is_table)| table::Param {
+                name: name.leak(),
+                is_table,
+            }),
+            loops: leak_each(self.loops, |one| one.rebuild(&fragments)),
+            rules: leak_each(self.rules, |(inputs, target)| table::Rule {
+                inputs: leak_each(inputs, dtypes),
+                target,
+            }),
+            reorderable: self.reorderable,
+            widen: self.widen,
+        }
+    }
+}
+
+impl Loop {
+    fn of(one: &table::Loop, fragments: &mut Fragments) -> Loop {
+        let table::Code { kernel, in_place, wgsl, profile } = *one.code;
+        let params = one.params.iter();
+        Loop {
+            inputs: positions(one.inputs),
+            outputs: positions(one.outputs),
+            params: params.map(|&(dtype, value)| (dtype as usize, value.map(Number::of))).collect(),
+            identity: one.identity.map(Number::of),
+            kernel: kernel as usize,
+            in_place: in_place.map(|kernel| kernel as usize),
+            wgsl: fragments.position(wgsl),
+            profile: (profile.cost, profile.defers, profile.needs_fma),
+        }
+    }
+
+    fn rebuild(self, fragments: &[&'static table::Fragment]) -> table::Loop {
+        // SAFETY: `Loop::of` took the address from a `Kernel` of the same version. Its calling
+        // convention and the layout of its arguments are C's.
+        let kernel = |address| unsafe { std::mem::transmute::<usize, Kernel>(address) };
+        let (cost, defers, needs_fma) = self.profile;
+        table::Loop {
+            inputs: dtypes(self.inputs),
+            outputs: dtypes(self.outputs),
+            params: leak_each(self.params, |(dtype, default)| {
+                (DType::ALL[dtype], default.map(Number::rebuild))
+            }),
+            identity: self.identity.map(Number::rebuild),
+            code: leak(table::Code {
+                kernel: kernel(self.kernel),
+                in_place: self.in_place.map(kernel),
+                wgsl: fragments[self.wgsl],
+                profile: table::Profile { cost, defers, needs_fma },
+            }),
+        }
+    }
+}
+
+/// The fragments described so far, and the position of each by its address.
+#[derive(Default)]
+struct Fragments {
+    described: Vec<Fragment>,
+    positions: HashMap<*const table::Fragment, usize>,
+}
+
+impl Fragments {
+    fn position(&mut self, fragment: &'static table::Fragment) -> usize {
+        if let Some(&position) = self.positions.get(&ptr::from_ref(fragment)) {
+            return position;
+        }
+        let callees = fragment.callees.iter().map(|callee| self.position(callee)).collect();
+        self.positions.insert(fragment, self.described.len());
+        self.described.push(Fragment {
+            name: fragment.name.into(),
+            source: fragment.source.into(),
+            callees,
+            primitives: texts(fragment.primitives),
+            uses_f64: fragment.uses_f64,
+            uses_int64: fragment.uses_int64,
+        });
+        self.described.len() - 1
+    }
+}
+
+impl Number {
+    fn of(constant: Constant) -> Number {
+        match constant {
+            Constant::Bool(value) => Number::Bool(value),
+            Constant::Int(value) => Number::Int(value),
+            Constant::Float(value) => Number::Float(value),
+            Constant::Complex(re, im) => Number::Complex(re, im),
+        }
+    }
+
+    fn rebuild(self) -> Constant {
+        match self {
+            Number::Bool(value) => Constant::Bool(value),
+            Number::Int(value) => Constant::Int(value),
+            Number::Float(value) => Constant::Float(value),
+            Number::Complex(re, im) => Constant::Complex(re, im),
+        }
+    }
+}
+
+fn texts(names: &[&str]) -> Vec<String> {
+    names.iter().map(|&name| name.into()).collect()
+}
+
+fn positions(dtypes: &[DType]) -> Vec<usize> {
+    dtypes.iter().map(|&dtype| dtype as usize).collect()
+}
+
+fn dtypes(positions: Vec<usize>) -> &'static [DType] {
+    leak_each(positions, |position| DType::ALL[position])
+}
+
+fn leak<T>(value: T) -> &'static T {
+    Box::leak(Box::new(value))
+}
+
+fn leak_each<T, U>(items: Vec<T>, convert: impl FnMut(T) -> U) -> &'static [U] {
+    Vec::from_iter(items.into_iter().map(convert)).leak()
+}

@@ -1,0 +1,75 @@
+"""A user's own extension module: the example in runtime/python/example."""
+
+import pickle
+
+import geodesy
+import numpy as np
+import pytest
+from support import assert_same, run_script
+
+import ufuncs
+
+
+def test_parameters_are_keywords():
+    assert geodesy.haversine(0, 0, 0, 90.0) == pytest.approx(6371 * np.pi / 2)
+    assert geodesy.haversine(0, 0, 90.0, 0, radius=2) == pytest.approx(np.pi)
+
+
+def test_attributes_and_pickle():
+    turn = geodesy.turn
+    assert (turn.nin, turn.nout, turn.identity, turn.types) == (
+        2,
+        1,
+        0,
+        ["ii->i", "ff->f", "dd->d"],
+    )
+    assert "full_circle=..." in turn.__doc__
+    assert "The heading after a turn" in turn.__doc__
+    assert pickle.loads(pickle.dumps(turn)) is turn
+
+
+def test_methods_take_parameters():
+    angles = np.array([300, 100, -50], "i")
+    assert geodesy.turn.reduce(angles) == 350
+    assert_same(geodesy.turn.accumulate(angles, full_circle=400), np.array([300, 0, 350], "i"))
+
+
+def test_lookup_tables():
+    heights, on_map = geodesy.elevation([0.5, 1.5, 9], profile=[10, 20])
+    assert (heights.tolist(), on_map.tolist()) == ([10, 20, 20], [True, True, False])
+    with pytest.raises(TypeError, match="profile"):
+        geodesy.elevation([0.5])
+
+
+def test_it_shares_the_packages_runtime_and_gpu(gpu):
+    assert type(geodesy.haversine) is ufuncs.Ufunc
+    x = np.linspace(-80, 80, 1001, dtype="f")
+    on_gpu = geodesy.haversine(gpu(x), 10, 20, gpu(x)[::-1], radius=3)
+    assert type(on_gpu) is ufuncs.DeviceArray
+    assert_same(np.asarray(on_gpu), geodesy.haversine(x, 10, 20, x[::-1], radius=3))
+    heights, _ = geodesy.elevation(gpu(x), profile=gpu(x))
+    assert_same(np.asarray(heights), geodesy.elevation(x, profile=x)[0])
+
+
+def test_it_runs_without_the_package():
+    printed = run_script("""
+        import pickle, sys
+        sys.modules["ufuncs"] = None
+        from geodesy import turn
+        print(pickle.loads(pickle.dumps(turn))([350.0, 10.0], 20))
+    """)
+    assert printed == "[10. 30.]"
+
+
+def test_another_version_of_the_package_is_refused_clearly(gpu):
+    printed = run_script("""
+        import ufuncs
+        ufuncs._native.__version__ = "99.0.0"
+        from geodesy import turn
+        try:
+            turn(ufuncs.asarray([1.0], device="gpu"), turn(1.0, 2.0))
+        except TypeError as error:
+            print(error)
+    """)
+    assert "turn cannot take a device array" in printed
+    assert "version 99.0.0" in printed

@@ -1,0 +1,281 @@
+from collections.abc import Sequence
+from types import EllipsisType
+from typing import Any, Literal, Self, SupportsIndex, TypeAlias, TypedDict, final, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from ._device_array import DeviceArray
+
+_Array: TypeAlias = NDArray[Any] | DeviceArray
+_Out: TypeAlias = _Array | tuple[_Array | None, ...] | EllipsisType | None
+_Casting: TypeAlias = Literal["no", "equiv", "safe", "same_kind", "unsafe"]
+_Order: TypeAlias = Literal["K", "A", "C", "F"]
+_Signature: TypeAlias = str | tuple[DTypeLike | None, ...]
+_Level: TypeAlias = Literal["baseline", "avx2", "avx512"]
+_Index: TypeAlias = SupportsIndex | slice | EllipsisType | None
+
+__version__: str
+
+@final
+class Ufunc:
+    __name__: str
+    @property
+    def nin(self) -> int: ...
+    @property
+    def nout(self) -> int: ...
+    @property
+    def nargs(self) -> int: ...
+    @property
+    def ntypes(self) -> int: ...
+    @property
+    def types(self) -> list[str]: ...
+    @property
+    def identity(self) -> complex | None: ...
+    @property
+    def signature(self) -> None: ...
+    def __call__(
+        self,
+        *args: Any,
+        out: _Out = None,
+        where: ArrayLike = True,
+        casting: _Casting = "same_kind",
+        order: _Order | None = "K",
+        dtype: DTypeLike | None = None,
+        subok: bool = True,
+        signature: _Signature = ...,
+        **params: ArrayLike | None,
+    ) -> Any: ...
+    def outer(self, a: ArrayLike, b: ArrayLike, /, **kwargs: Any) -> Any: ...
+    def reduce(
+        self,
+        array: ArrayLike,
+        axis: SupportsIndex | tuple[SupportsIndex, ...] | None = 0,
+        dtype: DTypeLike | None = None,
+        out: _Out = None,
+        keepdims: bool = False,
+        initial: ArrayLike | None = ...,
+        where: ArrayLike = True,
+        **params: ArrayLike | None,
+    ) -> Any: ...
+    def accumulate(
+        self,
+        array: ArrayLike,
+        axis: SupportsIndex = 0,
+        dtype: DTypeLike | None = None,
+        out: _Out = None,
+        **params: ArrayLike | None,
+    ) -> Any: ...
+    def reduceat(
+        self,
+        array: ArrayLike,
+        indices: ArrayLike,
+        axis: SupportsIndex = 0,
+        dtype: DTypeLike | None = None,
+        out: _Out = None,
+        **params: ArrayLike | None,
+    ) -> Any: ...
+    def at(
+        self, a: _Array, indices: Any, b: ArrayLike | None = None, /, **params: ArrayLike | None
+    ) -> None: ...
+    def resolve_dtypes(
+        self,
+        dtypes: tuple[np.dtype[Any] | type | None, ...],
+        *,
+        signature: _Signature | None = None,
+        casting: _Casting | None = None,
+        reduction: bool = False,
+    ) -> tuple[np.dtype[Any], ...]: ...
+
+class DeviceView:
+    def __new__(cls, source: DeviceView) -> Self: ...
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+    @property
+    def dtype(self) -> np.dtype[Any]: ...
+    @property
+    def T(self) -> Self: ...
+    def _reshape(self, shape: Sequence[int]) -> Self: ...
+    def __getitem__(self, key: _Index | tuple[_Index, ...], /) -> Self: ...
+
+class _GpuInfo(TypedDict):
+    name: str
+    driver: str
+    is_hardware: bool
+    has_f64: bool
+    has_int64: bool
+    same_bits: bool
+    max_array_size: int
+
+def set_num_threads(n: int) -> None: ...
+def num_threads() -> int: ...
+def set_cpu_level(level: _Level) -> _Level: ...
+def cpu_level() -> _Level: ...
+def synchronize() -> None: ...
+def fallback_count() -> int: ...
+def gpu_info() -> _GpuInfo: ...
+@overload
+def _copy(array: ArrayLike, to_gpu: Literal[True]) -> DeviceArray: ...
+@overload
+def _copy(array: ArrayLike, to_gpu: Literal[False]) -> NDArray[Any]: ...
+def _bincount(x: _Array, weights: _Array | None, minlength: int) -> Any: ...
+def _histogram(x: _Array, edges: _Array, weights: _Array | None) -> Any: ...
+
+astype: Ufunc
+
+# Arithmetic
+add: Ufunc
+subtract: Ufunc
+multiply: Ufunc
+divide: Ufunc
+true_divide: Ufunc
+negative: Ufunc
+positive: Ufunc
+reciprocal: Ufunc
+square: Ufunc
+absolute: Ufunc
+abs: Ufunc
+fabs: Ufunc
+sign: Ufunc
+heaviside: Ufunc
+
+# Division
+floor_divide: Ufunc
+remainder: Ufunc
+mod: Ufunc
+divmod: Ufunc
+fmod: Ufunc
+gcd: Ufunc
+lcm: Ufunc
+
+# Powers
+power: Ufunc
+pow: Ufunc
+float_power: Ufunc
+sqrt: Ufunc
+rsqrt: Ufunc
+cbrt: Ufunc
+hypot: Ufunc
+
+# Exponential
+exp: Ufunc
+exp2: Ufunc
+expm1: Ufunc
+log: Ufunc
+log2: Ufunc
+log10: Ufunc
+log1p: Ufunc
+logaddexp: Ufunc
+logaddexp2: Ufunc
+
+# Trigonometric
+sin: Ufunc
+cos: Ufunc
+tan: Ufunc
+arcsin: Ufunc
+asin: Ufunc
+arccos: Ufunc
+acos: Ufunc
+arctan: Ufunc
+atan: Ufunc
+arctan2: Ufunc
+atan2: Ufunc
+degrees: Ufunc
+radians: Ufunc
+rad2deg: Ufunc
+deg2rad: Ufunc
+
+# Hyperbolic
+sinh: Ufunc
+cosh: Ufunc
+tanh: Ufunc
+arcsinh: Ufunc
+asinh: Ufunc
+arccosh: Ufunc
+acosh: Ufunc
+arctanh: Ufunc
+atanh: Ufunc
+
+# Special
+erf: Ufunc
+erfc: Ufunc
+erfcx: Ufunc
+erfinv: Ufunc
+erfcinv: Ufunc
+ndtr: Ufunc
+ndtri: Ufunc
+gamma: Ufunc
+gammaln: Ufunc
+expit: Ufunc
+i0: Ufunc
+sinc: Ufunc
+
+# Complex
+real: Ufunc
+imag: Ufunc
+conjugate: Ufunc
+conj: Ufunc
+angle: Ufunc
+proj: Ufunc
+
+# Rounding
+floor: Ufunc
+ceil: Ufunc
+trunc: Ufunc
+fix: Ufunc
+rint: Ufunc
+round: Ufunc
+modf: Ufunc
+
+# Floating
+isnan: Ufunc
+isinf: Ufunc
+isfinite: Ufunc
+signbit: Ufunc
+copysign: Ufunc
+frexp: Ufunc
+ldexp: Ufunc
+nextafter: Ufunc
+spacing: Ufunc
+nan_to_num: Ufunc
+
+# Comparison
+equal: Ufunc
+not_equal: Ufunc
+less: Ufunc
+less_equal: Ufunc
+greater: Ufunc
+greater_equal: Ufunc
+isclose: Ufunc
+
+# Selection
+maximum: Ufunc
+minimum: Ufunc
+fmax: Ufunc
+fmin: Ufunc
+clip: Ufunc
+where_: Ufunc
+where: Ufunc
+
+# Logical
+logical_and: Ufunc
+logical_or: Ufunc
+logical_xor: Ufunc
+logical_not: Ufunc
+
+# Bitwise
+bitwise_and: Ufunc
+bitwise_or: Ufunc
+bitwise_xor: Ufunc
+invert: Ufunc
+bitwise_invert: Ufunc
+bitwise_not: Ufunc
+left_shift: Ufunc
+bitwise_left_shift: Ufunc
+right_shift: Ufunc
+bitwise_right_shift: Ufunc
+bitwise_count: Ufunc
+
+# Lookup
+interp: Ufunc
+searchsorted: Ufunc
