@@ -176,6 +176,18 @@ pub enum Error {
         reason: &'static str,
     },
 
+    /// A file could not be read or written.
+    #[error("cannot {action} {}: {reason}", path.display())]
+    #[non_exhaustive]
+    File {
+        /// `read` or `write`.
+        action: &'static str,
+        /// The file.
+        path: std::path::PathBuf,
+        /// What is wrong.
+        reason: String,
+    },
+
     /// A text names no value of an option.
     #[error("{0}")]
     Parse(String),

@@ -1,6 +1,10 @@
 //! Arrays and views. Ownership follows `ndarray`: one owner, and shared or exclusive borrows.
 
 mod copy;
+#[cfg(feature = "ndarray")]
+mod ndarray;
+#[cfg(feature = "npy")]
+mod npy;
 mod owned;
 mod view;
 

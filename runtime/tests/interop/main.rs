@@ -1,0 +1,4 @@
+//! Arrays that come from, or go to, other libraries and files.
+
+mod ndarrays;
+mod npy;

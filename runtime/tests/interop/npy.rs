@@ -1,0 +1,87 @@
+//! `.npy` files. Fixtures are spelled out here, as NumPy's format documentation defines them.
+
+use std::fs;
+use std::path::PathBuf;
+
+use ufunc_runtime::{Array, Complex, DType, Error, Slice};
+
+fn path(name: &str) -> PathBuf {
+    PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}.npy"))
+}
+
+fn file(descriptor: &str, fortran: &str, shape: &str, data: &[u8]) -> Vec<u8> {
+    let header = format!("{{'descr': {descriptor}, 'fortran_order': {fortran}, 'shape': {shape}, }}  \n");
+    [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), data].concat()
+}
+
+fn read(name: &str, bytes: &[u8]) -> Result<Array, Error> {
+    fs::write(path(name), bytes).unwrap();
+    Array::read_npy(path(name))
+}
+
+#[test]
+fn reads_both_orders_of_axes_and_of_bytes() -> Result<(), Error> {
+    let big = read("big", &file("'>i2'", "True", "(2, 3)", &[0, 1, 0, 4, 0, 2, 0, 5, 0, 3, 1, 0]))?;
+    assert_eq!((big.shape(), big.to_vec::<i16>()?), (&[2, 3][..], vec![1, 2, 3, 4, 5, 256]));
+    let parts = [1.5_f32.to_be_bytes(), (-2.0_f32).to_be_bytes()].concat();
+    assert_eq!(read("complex", &file("'>c8'", "False", "()", &parts))?.to_vec::<Complex<f32>>()?, [Complex::new(1.5, -2.0)]);
+    assert_eq!(read("bool", &file("'|b1'", "False", "(3,)", &[0, 1, 7]))?.as_slice::<bool>()?, [false, true, true]);
+    assert_eq!(read("empty", &file("'<f8'", "False", "(0, 3)", &[]))?.shape(), [0, 3]);
+    Ok(())
+}
+
+#[test]
+fn every_dtype_and_layout_comes_back() -> Result<(), Error> {
+    let numbers = Array::from_vec((0..24_u8).collect(), &[2, 3, 4])?;
+    for &dtype in DType::ALL.iter().filter(|&&dtype| dtype != DType::BF16) {
+        let array = numbers.astype(dtype)?;
+        let stepped = array.slice_axis(2, Slice::from(..).step(-2))?;
+        for view in [array.view(), array.transpose(), array.index_axis(0, 1)?, stepped, array.slice_axis(0, 2..)?] {
+            view.write_npy(path("round_trip"))?;
+            let back = Array::read_npy(path("round_trip"))?;
+            assert_eq!((back.dtype(), back.shape()), (dtype, view.shape()));
+            assert_eq!(back.astype(DType::U8)?.to_vec::<u8>()?, view.astype(DType::U8)?.to_vec::<u8>()?);
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn bad_files_are_refused_with_their_cause() {
+    let whole = file("'<f8'", "False", "(2,)", &[0; 16]);
+    let cases = [
+        (whole[..whole.len() - 1].to_vec(), "needs 16 bytes, but 15 follow"),
+        (whole[..20].to_vec(), "truncated inside its header"),
+        (whole[..7].to_vec(), "truncated inside its header"),
+        (Vec::new(), "not a .npy file"),
+        (b"PK\x03\x04".to_vec(), ".npz"),
+        (b"\x93NUMPY\x02\x00\xff\xff\xff\xff".to_vec(), "claims 4294967295 bytes"),
+        (file("'<f8'", "False", "(1000000, 1000000)", &[0; 8]), "truncated"),
+        (file("'<f8'", "False", "(4294967296, 4294967296)", &[]), "too large"),
+        (file("'<f8'", "False", "(-1,)", &[]), "shape"),
+        (file("'<f8'", "False", &"(".repeat(5000), &[]), "not supported"),
+        (file("'<f16'", "False", "(1,)", &[0; 16]), "'<f16' is not supported"),
+        (file("'<U3'", "False", "(1,)", &[0; 12]), "'<U3' is not supported"),
+        (file("'|O'", "False", "(1,)", &[]), "'|O' is not supported"),
+        (file("[('x', '<f4')]", "False", "(1,)", &[0; 4]), "structured"),
+    ];
+    for (bytes, cause) in cases {
+        let message = read("bad", &bytes).unwrap_err().to_string();
+        assert!(message.contains(cause) && message.contains("bad.npy"), "{message:?} lacks {cause:?}");
+    }
+}
+
+#[test]
+fn a_failed_write_keeps_the_old_file() -> Result<(), Error> {
+    let array = Array::from_vec(vec![1.5_f32], &[1])?;
+    array.write_npy(path("kept"))?;
+    let message = array.astype(DType::BF16)?.write_npy(path("kept")).unwrap_err().to_string();
+    assert!(message.contains("bfloat16"), "{message}");
+    assert_eq!(Array::read_npy(path("kept"))?.to_vec::<f32>()?, [1.5]);
+
+    let folder = path("occupied");
+    fs::create_dir_all(folder.join("target.npy")).unwrap();
+    assert!(matches!(array.write_npy(folder.join("target.npy")), Err(Error::File { .. })));
+    assert_eq!(fs::read_dir(folder).unwrap().count(), 1);
+    Ok(())
+}
