@@ -5,7 +5,7 @@ use crate::family::Member;
 use crate::limits;
 use crate::parse::name_of;
 use crate::report::{Report, Site};
-use crate::types::{Bindings, Type};
+use crate::types::{Bindings, Scalar, Type};
 
 /// The methods of a call's builder, besides `run` and those that start so.
 const CALL_OPTIONS: &[&str] =
@@ -14,6 +14,7 @@ const CALL_OPTIONS: &[&str] =
 /// Checks the functions of one name.
 pub fn declarations(overloads: &[&Function], source: &Invocation, report: &mut Report) {
     name_is_not_imported(overloads[0], source, report);
+    name_is_not_a_type(overloads[0], report);
     for function in overloads {
         overload_agrees(overloads[0], function, report);
         if function.role == Role::Ufunc {
@@ -84,6 +85,13 @@ fn operands_are_dtypes(function: &Function, member: &Member) -> Vec<(Site, Strin
         faults.push((function.result.site, message));
     }
     faults
+}
+
+fn name_is_not_a_type(function: &Function, report: &mut Report) {
+    let name = name_of(&function.name);
+    if Scalar::named(&name).is_some() || name == "Complex" {
+        report.error(&function.name, format!("`{name}` is a type; rename this, as in `to_{name}`"));
+    }
 }
 
 fn name_is_not_imported(function: &Function, source: &Invocation, report: &mut Report) {

@@ -161,7 +161,7 @@ impl Kernels<'_> {
         let can_overwrite = matches!((&inputs[..], &outputs[..]), ([first, _], [only]) if first.held() == only.held());
 
         let (name, deferred) =
-            (format_ident!("Kernel{}", self.entries.len()), scaffold("deferred", 0));
+            (format_ident!("Kernel_{}_{}", self.family.name(), entry.symbol), scaffold("deferred", 0));
         let Row { ty: input_type, nested: input_pattern, .. } = &input;
         let Row { ty: param_type, nested: param_pattern, .. } = &param;
         let Row { ty: output_type, nested: output_value, scalars: results } = &output;

@@ -1,0 +1,95 @@
+//! What the compiler writes: snapshots of valid definitions, and one case per diagnostic.
+
+use quote::quote;
+use syn::visit::{self, Visit};
+
+/// The WGSL fragments and dispatch tables in an expansion.
+#[derive(Default)]
+struct Extracts {
+    wgsl: Vec<String>,
+    tables: Vec<syn::Item>,
+}
+
+impl Visit<'_> for Extracts {
+    fn visit_field_value(&mut self, field: &syn::FieldValue) {
+        if let syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(text), .. }) = &field.expr
+            && field.member == syn::parse_quote!(source)
+        {
+            self.wgsl.push(text.value());
+        }
+    }
+
+    fn visit_item_static(&mut self, item: &syn::ItemStatic) {
+        if item.ident == "DEFINITION" {
+            self.tables.push(syn::Item::Static(item.clone()));
+        }
+        visit::visit_item_static(self, item);
+    }
+}
+
+macro_rules! snapshots {
+    ($($name:ident { $($items:tt)* })*) => {$(
+        #[test]
+        fn $name() {
+            let file: syn::File = syn::parse2(ufunc_compiler::expand(quote!([ufuncs] $($items)*))).unwrap();
+            let mut extracts = Extracts::default();
+            extracts.visit_file(&file);
+            let tables = syn::File { items: extracts.tables, ..syn::parse_quote!() };
+            insta::assert_snapshot!(concat!(stringify!($name), "_rust"), prettyplease::unparse(&file), "");
+            insta::assert_snapshot!(concat!(stringify!($name), "_wgsl"), extracts.wgsl.join("\n"), "");
+            insta::assert_snapshot!(concat!(stringify!($name), "_table"), prettyplease::unparse(&tables), "");
+        }
+    )*};
+}
+
+snapshots! {
+    shared_narrow_loop {
+        /// The larger magnitude.
+        #[types(T = [u8, f16, f32])]
+        #[reduce(identity = 0, reorderable)]
+        #[reject(bool, bool)]
+        fn abs_max<T>(a: T, b: T) -> T {
+            a.abs().max(b.abs())
+        }
+    }
+
+    parameters_and_outputs {
+        #[types(T = [f64])]
+        fn quantize<T>(x: T, #[param(default = 0.5)] step: T) -> (i8, T) {
+            let level = (x / step).floor();
+            (level as i8, x - level * step)
+        }
+    }
+
+    loop_and_lookup {
+        #[types]
+        fn hops(mut node: u32, #[param] next: &[u32]) -> u32 {
+            let mut count = 0;
+            while node != 0 {
+                node = next[node as usize];
+                count += 1;
+            }
+            count
+        }
+    }
+
+    rare_branch_and_helper {
+        #[types]
+        fn magnitude(z: Complex<f32>) -> f32 {
+            let squared = sum_of_squares(z.re, z.im);
+            if rare(squared.is_infinite()) {
+                return z.re.hypot(z.im);
+            }
+            squared.sqrt()
+        }
+
+        fn sum_of_squares<T>(a: T, b: T) -> T {
+            a.mul_add(a, b * b)
+        }
+    }
+}
+
+#[test]
+fn diagnostics() {
+    trybuild::TestCases::new().compile_fail("tests/ui/*.rs");
+}

@@ -1,0 +1,9 @@
+runtime::ufunc!(
+    #[types]
+    fn f(x: i32) -> i32 {
+        let a = [x; 0];
+        x
+    }
+);
+
+fn main() {}

@@ -1,0 +1,9 @@
+runtime::ufunc!(
+    #[types]
+    fn f(x: f32) -> f32 {
+        x + 1.0 = 2.0;
+        x
+    }
+);
+
+fn main() {}

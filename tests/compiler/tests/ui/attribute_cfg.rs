@@ -1,0 +1,9 @@
+runtime::ufunc!(
+    #[cfg(test)]
+    #[types]
+    fn f(x: f32) -> f32 {
+        x
+    }
+);
+
+fn main() {}

@@ -1,0 +1,5 @@
+runtime::ufunc!(
+    const A: f32 = 2.0_f32.exp();
+);
+
+fn main() {}

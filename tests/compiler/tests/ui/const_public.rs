@@ -1,0 +1,5 @@
+runtime::ufunc!(
+    pub const A: u8 = 1;
+);
+
+fn main() {}

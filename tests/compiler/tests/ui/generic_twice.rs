@@ -1,0 +1,7 @@
+runtime::ufunc!(
+    fn f<T, T>(x: T) -> T {
+        x
+    }
+);
+
+fn main() {}

@@ -1,0 +1,5 @@
+runtime::ufunc!(
+    use ufunc_compiler_tests::*;
+);
+
+fn main() {}

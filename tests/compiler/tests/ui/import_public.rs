@@ -1,0 +1,5 @@
+runtime::ufunc!(
+    pub use ufunc_compiler_tests::lerp;
+);
+
+fn main() {}

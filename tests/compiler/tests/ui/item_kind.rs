@@ -1,0 +1,5 @@
+runtime::ufunc!(
+    struct Point;
+);
+
+fn main() {}

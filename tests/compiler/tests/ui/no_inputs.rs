@@ -1,0 +1,8 @@
+runtime::ufunc!(
+    #[types]
+    fn f(#[param] k: f32) -> f32 {
+        k
+    }
+);
+
+fn main() {}

@@ -1,0 +1,8 @@
+runtime::ufunc!(
+    #[types]
+    fn f(x: bool) -> bool {
+        x + x
+    }
+);
+
+fn main() {}

@@ -1,0 +1,7 @@
+runtime::ufunc!(
+    pub fn f(x: f32) -> f32 {
+        x
+    }
+);
+
+fn main() {}

@@ -1,0 +1,5 @@
+runtime::ufunc!(
+    fn f(self) {}
+);
+
+fn main() {}

@@ -1,0 +1,8 @@
+runtime::ufunc!(
+    #[types]
+    fn f(x: i32) -> i32 {
+        if x > 0 { f(x - 1) } else { 0 }
+    }
+);
+
+fn main() {}

@@ -1,0 +1,9 @@
+runtime::ufunc!(
+    #[types]
+    #[reduce(associative)]
+    fn f(x: f32, y: f32) -> f32 {
+        x + y
+    }
+);
+
+fn main() {}

@@ -1,0 +1,10 @@
+runtime::ufunc!(
+    #[types]
+    #[reduce(widen)]
+    #[reduce(reorderable)]
+    fn f(x: f32, y: f32) -> f32 {
+        x + y
+    }
+);
+
+fn main() {}

@@ -1,0 +1,5 @@
+runtime::ufunc!(
+    fn f(pair: (&[f32], f32)) {}
+);
+
+fn main() {}

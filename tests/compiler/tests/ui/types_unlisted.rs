@@ -1,0 +1,8 @@
+runtime::ufunc!(
+    #[types]
+    fn f<T>(x: T) -> T {
+        x
+    }
+);
+
+fn main() {}
