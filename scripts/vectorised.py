@@ -1,0 +1,58 @@
+"""Checks, without a clock, that release kernels are vectorised: python -m scripts.vectorised
+
+It builds a few families of the catalog for x86-64 and reads their machine code.
+"""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+FAMILIES = "arithmetic,comparison,exponential,trigonometric"
+REGISTERS = {"avx2": "ymm", "avx512": "zmm"}
+
+# A kernel, and an instruction that it must apply to whole registers.
+KERNELS = {
+    "add_u8_u8_to_u8": "vpaddb",
+    "add_f32_f32_to_f32": "vaddps",
+    "multiply_c64_c64_to_c64": "vmulps",
+    "less_f64_f64_to_bool": r"vcmp\w*pd",
+    "exp_f32_to_f32": r"vfmadd\d+ps",
+    "exp_f64_to_f64": r"vfmadd\d+pd",
+    "log_f32_to_f32": r"vfmadd\d+ps",
+    "log_f64_to_f64": r"vfmadd\d+pd",
+    "sin_f64_to_f64": r"vfmadd\d+pd",
+    "arcsin_f32_to_f32": r"vfmadd\d+ps",
+    "arctan2_f64_f64_to_f64": r"vfmadd\d+pd",
+    "exp_c128_to_c128": r"vfmadd\d+pd",
+}
+
+
+def disassemble() -> dict[str, str]:
+    """The release code of each function, by its name."""
+    build = f"cargo rustc --quiet --release -p ufuncs --no-default-features --features {FAMILIES}"
+    # Only this mangling keeps the kernel's type in a generic function's name.
+    subprocess.run([*build.split(), "--", "-Csymbol-mangling-version=v0"], cwd=ROOT, check=True)
+    dump = ["objdump", "--disassemble", "--demangle", ROOT / "target/release/libufuncs.rlib"]
+    text = subprocess.run(dump, capture_output=True, text=True, check=False).stdout
+    return dict(re.findall(r"^[0-9a-f]+ <(.*)>:\n((?:.+\n)*)", text, re.MULTILINE))
+
+
+def main() -> None:
+    """Fails if any kernel lacks its instruction at either level."""
+    functions = disassemble()
+    scalar = []
+    for kernel, instruction in KERNELS.items():
+        for level, register in REGISTERS.items():
+            name = re.compile(rf"::Kernel_{kernel} as .*Levels<false.*::{level}\b")
+            code = "".join(body for symbol, body in functions.items() if name.search(symbol))
+            if not re.search(rf"\b{instruction}\s.*%{register}", code):
+                scalar.append(f"{kernel} at {level}" + ("" if code else " (not found)"))
+    if scalar:
+        sys.exit("not vectorised: " + ", ".join(scalar))
+    print(f"{len(KERNELS)} kernels are vectorised at both levels")
+
+
+if __name__ == "__main__":
+    main()
