@@ -12,8 +12,8 @@ import numba
 import numexpr
 import numpy as np
 import scipy.special
-import ufuncs
 
+import ufuncs
 from bench import workloads
 from bench.measure import Call, check, duration, heading, line, mean, race, selection
 from bench.workloads import Row, fused_inputs, sample
@@ -42,8 +42,12 @@ def elementwise() -> None:
     rows = [row for row in workloads.rows() if wanted(row)]
     ratios = []
     for row in rows:
-        (small, numpy_small, call), (large, numpy_large, _) = (timed(row, side) for side in (IN_CACHE, LARGE))
-        ratios.append((numpy_small / small, numpy_small / at_level("avx2", call), numpy_large / large))
+        (small, numpy_small, call), (large, numpy_large, _) = (
+            timed(row, side) for side in (IN_CACHE, LARGE)
+        )
+        ratios.append(
+            (numpy_small / small, numpy_small / at_level("avx2", call), numpy_large / large)
+        )
         line(row, duration(small), *ratios[-1][:2], duration(large), ratios[-1][2])
     means = [mean(ratio[column] for ratio in ratios) for column in range(3)]
     line("**Geometric mean**", "", *means[:2], "", means[2])
@@ -79,7 +83,10 @@ def one_kernel() -> None:
     heading("One kernel, float64", "Work", "Ours", "NumPy", "Numba", "numexpr", "`ndarray::Zip`")
     kernels: dict[str, tuple[Callable[..., Any], Callable[..., float]]] = {
         "haversine": (partial(workloads.haversine, np), scalar_haversine),
-        "black_scholes": (partial(workloads.black_scholes, scipy.special.ndtr), scalar_black_scholes),
+        "black_scholes": (
+            partial(workloads.black_scholes, scipy.special.ndtr),
+            scalar_black_scholes,
+        ),
     }
     for name, (separate, scalar) in kernels.items():
         if not wanted(name):
@@ -89,20 +96,30 @@ def one_kernel() -> None:
             for library in (ufuncs, numba, numexpr):
                 library.set_num_threads(threads)
             inputs, out = fused_inputs(name, "float64", side**2), np.empty(side**2)
-            calls = [partial(kernel, *inputs, out=out) for kernel in (getattr(fused, name), compiled)]
+            calls = [
+                partial(kernel, *inputs, out=out) for kernel in (getattr(fused, name), compiled)
+            ]
             calls.insert(1, partial(separate, *inputs))
             if name == "haversine":
-                calls.append(partial(numexpr.evaluate, HAVERSINE, dict(zip("abcd", inputs, strict=True)), out=out))
+                calls.append(
+                    partial(
+                        numexpr.evaluate, HAVERSINE, dict(zip("abcd", inputs, strict=True)), out=out
+                    )
+                )
             expected = calls[0]().copy()
             for call in calls[1:]:
                 check(name, expected, call(), slack=1e4)
             ours, *peers = race(calls)
             if name == "haversine" and side == IN_CACHE:
-                runs = [fused.time_zip_haversine([column.tolist() for column in inputs]) for _ in range(9)]
+                runs = [
+                    fused.time_zip_haversine([column.tolist() for column in inputs])
+                    for _ in range(9)
+                ]
                 check(name, expected, np.array(runs[0][1]), slack=1e4)
                 peers.append(min(seconds for seconds, _ in runs))
             cells = [peer / ours for peer in peers] + [""] * (4 - len(peers))
-            line(f"{name}, {'16M' if side == LARGE else 'in cache'}, {threads} thread{'s' * (threads > 1)}", duration(ours), *cells)
+            size = "16M" if side == LARGE else "in cache"
+            line(f"{name}, {size}, {threads} thread{'s' * (threads > 1)}", duration(ours), *cells)
     ufuncs.set_num_threads(1)
 
 
@@ -118,7 +135,9 @@ def two_threads() -> None:
         if wanted(f"threads {name}"):
             function, ratios = getattr(ufuncs, name, None) or getattr(fused, name), []
             for power in powers:
-                inputs = fused_inputs("haversine" if name == "haversine" else "black_scholes", "float64", 2**power)
+                inputs = fused_inputs(
+                    "haversine" if name == "haversine" else "black_scholes", "float64", 2**power
+                )
                 call = partial(function, *inputs[-function.nin :], out=np.empty(2**power))
                 ratios.append(race([on(1, call)])[0] / race([on(2, call)])[0])
             line(name, *ratios)
@@ -155,10 +174,15 @@ def overheads() -> None:
     ours, theirs = race([lambda: our_add(a, b, out=out), lambda: their_add(a, b, out=out)])
     native = min(fused.time_small_calls(False, 100_000) for _ in range(7))
     for language, seconds in (("Rust", native), ("Python", ours)):
-        line(f"8-element add from {language}", duration(seconds), duration(theirs), theirs / seconds)
+        line(
+            f"8-element add from {language}", duration(seconds), duration(theirs), theirs / seconds
+        )
     if Path("/proc/self/clear_refs").exists():
         first, second = Row("add", "float64", "mixed dtypes").operands(LARGE, lambda array: array)
-        operands, result = (first[:, ::2], second.T[:, ::2]), np.ones((LARGE, LARGE // 2), "float32")
+        operands, result = (
+            (first[:, ::2], second.T[:, ::2]),
+            np.ones((LARGE, LARGE // 2), "float32"),
+        )
         peaks = (extra_memory(partial(add, *operands, out=result)) for add in (our_add, their_add))
         line("Peak memory beyond the operands, mixed dtypes and strides", *peaks, "")
 

@@ -16,7 +16,7 @@ SLOW_ROUNDS = 3
 
 
 def race(calls: Sequence[Call], wait: Call = lambda: None) -> list[float]:
-    """Seconds per call, the best of several batches. Rivals take turns, so noise hits them alike."""
+    """Seconds per call, the best of several batches. Rivals take turns, to share the noise."""
 
     def batch(call: Call, repeats: int) -> float:
         wait()
@@ -72,7 +72,11 @@ def line(*cells: object) -> None:
 
 def duration(seconds: float) -> str:
     """A time with three significant digits."""
-    scale, unit = next((scale, unit) for scale, unit in ((1e3, "ms"), (1e6, "µs"), (1e9, "ns")) if seconds * scale >= 1 or unit == "ns")
+    scale, unit = next(
+        (scale, unit)
+        for scale, unit in ((1e3, "ms"), (1e6, "µs"), (1e9, "ns"))
+        if seconds * scale >= 1 or unit == "ns"
+    )
     value = seconds * scale
     return f"{value:.{max(0, 3 - len(str(int(value))))}f} {unit}"
 

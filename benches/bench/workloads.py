@@ -46,7 +46,9 @@ class Row:
     def operands(self, side: int, move: Callable[[Host], Array]) -> list[Array]:
         """The inputs of a result with `side` rows and columns; `move` puts one on a device."""
 
-        def draw(seed: int, shape: tuple[int, ...] = (side, side), dtype: str = self.dtype) -> Array:
+        def draw(
+            seed: int, shape: tuple[int, ...] = (side, side), dtype: str = self.dtype
+        ) -> Array:
             return move(sample(dtype, DOMAINS.get(self.function, (0.5, 8.0)), shape, seed))
 
         builders: dict[str, Callable[[int], Array]] = {
@@ -60,7 +62,9 @@ class Row:
         last = builders.get(self.layout, draw)
         return [last(0)] if self.function in UNARY else [draw(0), last(1)]
 
-    def bind(self, function: Callable[..., Array], operands: list[Array]) -> tuple[Callable[[], Array], Array]:
+    def bind(
+        self, function: Callable[..., Array], operands: list[Array]
+    ) -> tuple[Callable[[], Array], Array]:
         """The call to time, and a result that repeating the call leaves correct."""
         result = function(*operands)
         if self.layout == "fresh":
@@ -111,7 +115,9 @@ def haversine(xp: Any, lat1: Array, lon1: Array, lat2: Array, lon2: Array) -> Ar
     return 2 * 6371.0 * xp.arcsin(xp.sqrt(xp.sin((lat2 - lat1) / 2) ** 2 + along))
 
 
-def black_scholes(ndtr: Callable[[Array], Array], spot: Array, strike: Array, years: Array, volatility: Array) -> Array:
+def black_scholes(
+    ndtr: Callable[[Array], Array], spot: Array, strike: Array, years: Array, volatility: Array
+) -> Array:
     """Black-Scholes as separate calls of NumPy and SciPy."""
     spread = volatility * np.sqrt(years)
     d1 = (np.log(spot / strike) + 0.05 * years) / spread + spread / 2

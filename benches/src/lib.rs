@@ -58,10 +58,12 @@ fn time_zip_haversine(points: [Vec<f64>; 4]) -> (f64, Vec<f64>) {
     let mut distances = Array1::from_elem(lat1.len(), f64::NAN);
     let hav = |angle: f64| (angle / 2.0).sin().powi(2);
     let start = Instant::now();
-    Zip::from(&mut distances).and(&lat1).and(&lon1).and(&lat2).and(&lon2).for_each(|distance, lat1, lon1, lat2, lon2| {
-        let h = hav(lat2 - lat1) + lat1.cos() * lat2.cos() * hav(lon2 - lon1);
-        *distance = 2.0 * 6371.0 * h.sqrt().asin();
-    });
+    Zip::from(&mut distances).and(&lat1).and(&lon1).and(&lat2).and(&lon2).for_each(
+        |distance, lat1, lon1, lat2, lon2| {
+            let h = hav(lat2 - lat1) + lat1.cos() * lat2.cos() * hav(lon2 - lon1);
+            *distance = 2.0 * 6371.0 * h.sqrt().asin();
+        },
+    );
     (start.elapsed().as_secs_f64(), distances.to_vec())
 }
 

@@ -25,9 +25,7 @@ Job = tuple[str, int, Format]
 
 def build_evaluator() -> Path:
     """Builds the example that runs a ufunc on raw input."""
-    command = (
-        "cargo build -p ufunc-tests --example evaluate --message-format json-render-diagnostics"
-    )
+    command = "cargo build --workspace --example evaluate --message-format json-render-diagnostics"
     build = subprocess.run(command.split(), cwd=ROOT, stdout=subprocess.PIPE, check=True)
     messages = map(json.loads, build.stdout.splitlines())
     return Path(next(message["executable"] for message in messages if message.get("executable")))

@@ -1,6 +1,8 @@
 //! What the test binaries share: numbers of any dtype, the places to run, and reference files.
 
 mod case;
+#[cfg(doctest)]
+mod manual;
 mod samples;
 mod target;
 mod value;

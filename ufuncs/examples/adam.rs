@@ -31,7 +31,8 @@ fn main() -> Result<(), Error> {
     let target = (0..WEIGHTS).map(|index| index as f32 / WEIGHTS as f32 - 0.5).collect();
     let target = Array::from_vec(target, &[WEIGHTS])?.to_device(&device)?;
     let zeros = || Array::zeros(&[WEIGHTS], DType::F32, &device);
-    let (mut weight, mut mean, mut variance, mut gradient) = (zeros()?, zeros()?, zeros()?, zeros()?);
+    let (mut weight, mut mean, mut variance, mut gradient) =
+        (zeros()?, zeros()?, zeros()?, zeros()?);
 
     for step in 1..=200 {
         // The loss is half the squared distance to the target.

@@ -24,9 +24,12 @@ const WIDTH: usize = 1200;
 const HEIGHT: usize = 960;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let path = std::env::args_os().nth(1).ok_or("name the picture to write, as in `mandelbrot.pgm`")?;
+    let path =
+        std::env::args_os().nth(1).ok_or("name the picture to write, as in `mandelbrot.pgm`")?;
     let device = Device::auto();
-    let axis = |start: f32, count: usize| (0..count).map(move |pixel| start + pixel as f32 / 400.0).collect();
+    let axis = |start: f32, count: usize| {
+        (0..count).map(move |pixel| start + pixel as f32 / 400.0).collect()
+    };
     let row = Array::from_vec(axis(-2.2, WIDTH), &[WIDTH])?.to_device(&device)?;
     let column = Array::from_vec(axis(-1.2, HEIGHT), &[HEIGHT, 1])?.to_device(&device)?;
 

@@ -83,7 +83,15 @@ fn points_on_a_spiral() -> Result<[Array; 2], Error> {
 fn time_on(device: &Device, [lat, lon]: &[Array; 2]) -> Result<Vec<f64>, Error> {
     let (lat, lon) = (lat.to_device(device)?, lon.to_device(device)?);
     let (_, london_lat, london_lon) = AIRPORTS[4];
-    let call = || haversine::with(&lat, &lon, london_lat.to_radians(), london_lon.to_radians(), EARTH_RADIUS_KM);
+    let call = || {
+        haversine::with(
+            &lat,
+            &lon,
+            london_lat.to_radians(),
+            london_lon.to_radians(),
+            EARTH_RADIUS_KM,
+        )
+    };
 
     // The first call allocates the result and, on a GPU, compiles the shader.
     let mut distances = call().run()?;

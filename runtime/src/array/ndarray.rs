@@ -13,7 +13,8 @@ use crate::{Element, Operand};
 /// `ndarray` keeps every offset within `isize`, so this cannot fail. A call refuses a shape that is
 /// past our limits.
 fn describe<T: Element, D: Dimension>(array: &ndarray::ArrayRef<T, D>, first: *mut T) -> ArrayRef {
-    let mut layout = Layout { shape: array.shape().into(), strides: array.strides().into(), offset: 0 };
+    let mut layout =
+        Layout { shape: array.shape().into(), strides: array.strides().into(), offset: 0 };
     if !layout.is_empty() {
         let below = layout.axes().filter(|(_, stride)| *stride < 0);
         layout.offset = below.map(|(len, stride)| (len - 1) * stride.unsigned_abs()).sum();
@@ -61,7 +62,9 @@ impl<'a, T: Element, D: Dimension> From<&'a mut ndarray::ArrayRef<T, D>> for Arr
     }
 }
 
-impl<'a, T: Element, S: DataMut<Elem = T>, D: Dimension> From<&'a mut ArrayBase<S, D>> for ArrayViewMut<'a> {
+impl<'a, T: Element, S: DataMut<Elem = T>, D: Dimension> From<&'a mut ArrayBase<S, D>>
+    for ArrayViewMut<'a>
+{
     fn from(array: &'a mut ArrayBase<S, D>) -> Self {
         array.view_mut().into()
     }
@@ -77,7 +80,9 @@ impl ArrayRef {
             return ArrayViewD::from_shape(self.shape(), &[]).map_err(shape_error);
         }
         // SAFETY: `self` borrows these elements. They are read as bytes, which are always valid.
-        if T::DTYPE == crate::DType::Bool && unsafe { self.view_as::<u8>(start) }.iter().any(|&byte| byte > 1) {
+        if T::DTYPE == crate::DType::Bool
+            && unsafe { self.view_as::<u8>(start) }.iter().any(|&byte| byte > 1)
+        {
             return Err(refusal("holds bytes other than 0 and 1"));
         }
         // SAFETY: `self` borrows these elements, and each is a valid `T`.
@@ -92,7 +97,12 @@ impl ArrayRef {
         let steps: Vec<usize> = self.strides().iter().map(|stride| stride.unsigned_abs()).collect();
         let shape = IxDyn(self.shape()).strides(IxDyn(&steps));
         // SAFETY: the lowest element and these steps reach exactly the array's elements.
-        let mut view = unsafe { ArrayViewD::from_shape_ptr(shape, start.cast::<T>().as_ptr().add(self.layout.span().start)) };
+        let mut view = unsafe {
+            ArrayViewD::from_shape_ptr(
+                shape,
+                start.cast::<T>().as_ptr().add(self.layout.span().start),
+            )
+        };
         for (axis, _) in self.strides().iter().enumerate().filter(|(_, stride)| **stride < 0) {
             view.invert_axis(Axis(axis));
         }

@@ -61,9 +61,13 @@ fn read(path: &Path) -> Result<Array, Fault> {
     let header = read_header(&mut file)?;
     let descriptor = header.type_descriptor.as_string().map_or("", String::as_str);
     let code = descriptor.trim_start_matches(['<', '>', '|', '=']);
-    let Some(&dtype) = DType::ALL.iter().find(|&&dtype| type_code(dtype).as_deref() == Some(code)) else {
+    let Some(&dtype) = DType::ALL.iter().find(|&&dtype| type_code(dtype).as_deref() == Some(code))
+    else {
         let found = &header.type_descriptor;
-        return Err(format!("its dtype {found} is not supported; save bools, integers, floats or complex numbers").into());
+        return Err(format!(
+            "its dtype {found} is not supported; save bools, integers, floats or complex numbers"
+        )
+        .into());
     };
     let needed = checked_len(&header.shape, dtype)? * dtype.size();
     let present = file.metadata()?.len().saturating_sub(file.stream_position()?);
@@ -97,17 +101,28 @@ fn read_header(file: &mut File) -> Result<Header, Fault> {
     Read::take(&*file, MAX_HEADER as u64 + 12).read_to_end(&mut start)?;
     let (length, rest) = match start.strip_prefix(b"\x93NUMPY") {
         Some([1, _, a, b, rest @ ..]) => (u32::from_le_bytes([*a, *b, 0, 0]) as usize, rest),
-        Some([_, _, a, b, c, d, rest @ ..]) => (u32::from_le_bytes([*a, *b, *c, *d]) as usize, rest),
+        Some([_, _, a, b, c, d, rest @ ..]) => {
+            (u32::from_le_bytes([*a, *b, *c, *d]) as usize, rest)
+        }
         Some(_) => (1, &[][..]),
-        None if start.starts_with(b"PK") => return Err("it is a .npz or other zip archive; extract a .npy file from it".into()),
-        None => return Err("it is not a .npy file: it does not start with NumPy's signature".into()),
+        None if start.starts_with(b"PK") => {
+            return Err("it is a .npz or other zip archive; extract a .npy file from it".into());
+        }
+        None => {
+            return Err("it is not a .npy file: it does not start with NumPy's signature".into());
+        }
     };
     if length > MAX_HEADER {
-        return Err(format!("its header claims {length} bytes, and the limit is {MAX_HEADER}").into());
+        return Err(
+            format!("its header claims {length} bytes, and the limit is {MAX_HEADER}").into()
+        );
     }
     let text = rest.get(..length).ok_or("it is truncated inside its header")?;
     if text.contains(&b'[') || text.iter().filter(|byte| b"({".contains(byte)).count() > 2 {
-        return Err("its dtype is structured or has a unit, which is not supported; save plain numbers".into());
+        return Err(
+            "its dtype is structured or has a unit, which is not supported; save plain numbers"
+                .into(),
+        );
     }
     file.rewind()?;
     Ok(Header::from_reader(file)?)
@@ -116,7 +131,8 @@ fn read_header(file: &mut File) -> Result<Header, Fault> {
 fn write(array: &ArrayRef, path: &Path) -> Result<(), Fault> {
     static WRITES: AtomicU64 = AtomicU64::new(0);
 
-    let code = type_code(array.dtype).ok_or("NumPy has no bfloat16; convert the array to float32 first")?;
+    let code = type_code(array.dtype)
+        .ok_or("NumPy has no bfloat16; convert the array to float32 first")?;
     let order = if array.dtype.size() == 1 { '|' } else { NATIVE_ORDER };
     let is_fortran = !array.is_contiguous() && array.layout.is_column_major();
     let header = Header {
@@ -138,10 +154,14 @@ fn write(array: &ArrayRef, path: &Path) -> Result<(), Fault> {
     let (header, bytes) = (header.to_bytes()?, bytes.as_slice::<u8>()?);
 
     // Writing beside the target and renaming keeps a failure from leaving half a file.
-    let unique = format!("{}-{}.partial", std::process::id(), WRITES.fetch_add(1, Ordering::Relaxed));
+    let unique =
+        format!("{}-{}.partial", std::process::id(), WRITES.fetch_add(1, Ordering::Relaxed));
     let partial = path.with_added_extension(unique);
     let mut file = File::create_new(&partial)?;
-    let written = file.write_all(&header).and_then(|()| file.write_all(bytes)).and_then(|()| file.sync_all());
+    let written =
+        file.write_all(&header).and_then(|()| file.write_all(bytes)).and_then(|()| file.sync_all());
     drop(file);
-    Ok(written.and_then(|()| fs::rename(&partial, path)).inspect_err(|_| drop(fs::remove_file(&partial)))?)
+    Ok(written
+        .and_then(|()| fs::rename(&partial, path))
+        .inspect_err(|_| drop(fs::remove_file(&partial)))?)
 }

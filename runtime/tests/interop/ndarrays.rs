@@ -17,7 +17,8 @@ fn grid() -> Array2<i32> {
 #[test]
 fn any_view_is_an_operand() -> Result<(), Error> {
     let grid = grid();
-    let (flipped, turned) = (grid.slice(s![1..;-1, ..;2]), grid.slice(s![..4, 3..]).reversed_axes());
+    let (flipped, turned) =
+        (grid.slice(s![1..;-1, ..;2]), grid.slice(s![..4, 3..]).reversed_axes());
     assert_eq!(minus(flipped, turned)?.into_ndarray::<i32>()?, (&flipped - &turned).into_dyn());
     assert_eq!(minus(&grid, grid.row(2))?.as_ndarray::<i32>()?, (&grid - &grid.row(2)).into_dyn());
     assert_eq!(minus(&*grid, &arr0(0.5))?.dtype(), DType::F64);

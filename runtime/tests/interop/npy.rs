@@ -10,8 +10,10 @@ fn path(name: &str) -> PathBuf {
 }
 
 fn file(descriptor: &str, fortran: &str, shape: &str, data: &[u8]) -> Vec<u8> {
-    let header = format!("{{'descr': {descriptor}, 'fortran_order': {fortran}, 'shape': {shape}, }}  \n");
-    [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), data].concat()
+    let header =
+        format!("{{'descr': {descriptor}, 'fortran_order': {fortran}, 'shape': {shape}, }}  \n");
+    [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), data]
+        .concat()
 }
 
 fn read(name: &str, bytes: &[u8]) -> Result<Array, Error> {
@@ -24,8 +26,14 @@ fn reads_both_orders_of_axes_and_of_bytes() -> Result<(), Error> {
     let big = read("big", &file("'>i2'", "True", "(2, 3)", &[0, 1, 0, 4, 0, 2, 0, 5, 0, 3, 1, 0]))?;
     assert_eq!((big.shape(), big.to_vec::<i16>()?), (&[2, 3][..], vec![1, 2, 3, 4, 5, 256]));
     let parts = [1.5_f32.to_be_bytes(), (-2.0_f32).to_be_bytes()].concat();
-    assert_eq!(read("complex", &file("'>c8'", "False", "()", &parts))?.to_vec::<Complex<f32>>()?, [Complex::new(1.5, -2.0)]);
-    assert_eq!(read("bool", &file("'|b1'", "False", "(3,)", &[0, 1, 7]))?.as_slice::<bool>()?, [false, true, true]);
+    assert_eq!(
+        read("complex", &file("'>c8'", "False", "()", &parts))?.to_vec::<Complex<f32>>()?,
+        [Complex::new(1.5, -2.0)]
+    );
+    assert_eq!(
+        read("bool", &file("'|b1'", "False", "(3,)", &[0, 1, 7]))?.as_slice::<bool>()?,
+        [false, true, true]
+    );
     assert_eq!(read("empty", &file("'<f8'", "False", "(0, 3)", &[]))?.shape(), [0, 3]);
     Ok(())
 }
@@ -36,11 +44,20 @@ fn every_dtype_and_layout_comes_back() -> Result<(), Error> {
     for &dtype in DType::ALL.iter().filter(|&&dtype| dtype != DType::BF16) {
         let array = numbers.astype(dtype)?;
         let stepped = array.slice_axis(2, Slice::from(..).step(-2))?;
-        for view in [array.view(), array.transpose(), array.index_axis(0, 1)?, stepped, array.slice_axis(0, 2..)?] {
+        for view in [
+            array.view(),
+            array.transpose(),
+            array.index_axis(0, 1)?,
+            stepped,
+            array.slice_axis(0, 2..)?,
+        ] {
             view.write_npy(path("round_trip"))?;
             let back = Array::read_npy(path("round_trip"))?;
             assert_eq!((back.dtype(), back.shape()), (dtype, view.shape()));
-            assert_eq!(back.astype(DType::U8)?.to_vec::<u8>()?, view.astype(DType::U8)?.to_vec::<u8>()?);
+            assert_eq!(
+                back.astype(DType::U8)?.to_vec::<u8>()?,
+                view.astype(DType::U8)?.to_vec::<u8>()?
+            );
         }
     }
     Ok(())
@@ -67,7 +84,10 @@ fn bad_files_are_refused_with_their_cause() {
     ];
     for (bytes, cause) in cases {
         let message = read("bad", &bytes).unwrap_err().to_string();
-        assert!(message.contains(cause) && message.contains("bad.npy"), "{message:?} lacks {cause:?}");
+        assert!(
+            message.contains(cause) && message.contains("bad.npy"),
+            "{message:?} lacks {cause:?}"
+        );
     }
 }
 

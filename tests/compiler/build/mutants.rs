@@ -27,7 +27,11 @@ pub fn source(seed: u64) -> String {
     let parse = |text: &str| text.parse::<TokenStream>().ok();
     let corpus: Vec<TokenStream> = CORPUS.split("\n\n").filter_map(parse).collect();
     let insertions: Vec<TokenStream> = INSERTIONS.split_whitespace().filter_map(parse).collect();
-    let mut faults: Vec<String> = corpus.iter().filter(|original| verdict(original) != Ok(true)).map(|original| format!("refused: {original}")).collect();
+    let mut faults: Vec<String> = corpus
+        .iter()
+        .filter(|original| verdict(original) != Ok(true))
+        .map(|original| format!("refused: {original}"))
+        .collect();
     let mut accepted = BTreeSet::new();
     for _ in 0..MUTANTS {
         let mut mutant = corpus[random.usize(..corpus.len())].clone();
@@ -35,11 +39,14 @@ pub fn source(seed: u64) -> String {
             let own = all_tokens(mutant.clone());
             let position = random.usize(..own.len());
             // A token of the same kind most often leaves the items well formed.
-            let alike = own.iter().filter(|token| discriminant(*token) == discriminant(&own[position]));
+            let alike =
+                own.iter().filter(|token| discriminant(*token) == discriminant(&own[position]));
             let (replacement, keeps) = match random.u32(..5) {
                 0 => (None, false),
                 1 | 2 => (random.choice(&insertions).cloned(), random.bool()),
-                _ => (random.choice(alike.collect::<Vec<_>>()).map(ToTokens::to_token_stream), false),
+                _ => {
+                    (random.choice(alike.collect::<Vec<_>>()).map(ToTokens::to_token_stream), false)
+                }
             };
             mutant = mutate(mutant, &mut (position + 1), &replacement.unwrap_or_default(), keeps);
         }
@@ -51,7 +58,10 @@ pub fn source(seed: u64) -> String {
             Err(fault) => faults.push(format!("{fault}: {mutant}")),
         }
     }
-    let mut text = format!("const FAULTS: &[&str] = &{faults:?};\nconst ACCEPTED: usize = {};\n", accepted.len());
+    let mut text = format!(
+        "const FAULTS: &[&str] = &{faults:?};\nconst ACCEPTED: usize = {};\n",
+        accepted.len()
+    );
     for (number, mutant) in random.choose_multiple(accepted, COMPILED).iter().enumerate() {
         let _ = writeln!(text, "mod mutant{number} {{ runtime::ufunc!({mutant}); }}");
     }
@@ -60,7 +70,8 @@ pub fn source(seed: u64) -> String {
 
 /// Whether the compiler accepts the items.
 fn verdict(items: &TokenStream) -> Result<bool, &'static str> {
-    let expand = panic::AssertUnwindSafe(|| ufunc_compiler::expand(quote!([runtime] #items)).to_string());
+    let expand =
+        panic::AssertUnwindSafe(|| ufunc_compiler::expand(quote!([runtime] #items)).to_string());
     match panic::catch_unwind(expand) {
         Err(_) => Err("panicked"),
         Ok(expansion) if expansion.contains("naga refuses") => Err("wrote invalid WGSL"),
@@ -77,7 +88,12 @@ fn all_tokens(stream: TokenStream) -> Vec<TokenTree> {
 }
 
 /// Puts `replacement` in the place of the token that `countdown` reaches 0 on, or after it.
-fn mutate(stream: TokenStream, countdown: &mut usize, replacement: &TokenStream, keeps: bool) -> TokenStream {
+fn mutate(
+    stream: TokenStream,
+    countdown: &mut usize,
+    replacement: &TokenStream,
+    keeps: bool,
+) -> TokenStream {
     let mutate_token = |token: TokenTree| {
         *countdown = countdown.wrapping_sub(1);
         match token {

@@ -8,7 +8,8 @@ use std::fmt::Write;
 use fastrand::Rng;
 
 const PROGRAMS: u64 = 48;
-const TYPES: [&str; 11] = ["bool", "i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f32", "f64"];
+const TYPES: [&str; 11] =
+    ["bool", "i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f32", "f64"];
 
 type Type = &'static str;
 
@@ -19,7 +20,11 @@ pub fn source(seed: u64) -> String {
             let random = Rng::with_seed(seed * PROGRAMS + number);
             Generator { random, is_reference, ..Generator::default() }.program()
         });
-        let _ = writeln!(text, "program!(program{number}, ({}), {{ {ours} }}, {{ {reference} }});", inputs.join(", "));
+        let _ = writeln!(
+            text,
+            "program!(program{number}, ({}), {{ {ours} }}, {{ {reference} }});",
+            inputs.join(", ")
+        );
     }
     text
 }
@@ -58,7 +63,8 @@ impl Generator {
             text += &self.function(&format!("helper{number}"), &[argument], &[result], 1);
             self.helpers.push([argument, result]);
         }
-        let [inputs, outputs] = [4, 3].map(|count| (0..count).map(|_| self.any_type()).collect::<Vec<_>>());
+        let [inputs, outputs] =
+            [4, 3].map(|count| (0..count).map(|_| self.any_type()).collect::<Vec<_>>());
         text += if self.is_reference { "pub " } else { "#[types] pub " };
         (text + &self.function("compute", &inputs, &outputs, 2), inputs)
     }
@@ -66,13 +72,20 @@ impl Generator {
     fn function(&mut self, name: &str, inputs: &[Type], results: &[Type], depth: u32) -> String {
         self.locals.clear();
         self.results = results.to_vec();
-        let arguments: Vec<String> = inputs.iter().map(|ty| format!("mut {}: {ty}", self.declare(ty, true, 0))).collect();
+        let arguments: Vec<String> =
+            inputs.iter().map(|ty| format!("mut {}: {ty}", self.declare(ty, true, 0))).collect();
         let statements: String = (0..2 + 2 * depth).map(|_| self.statement(depth)).collect();
-        format!("fn {name}({}) -> ({}) {{ {statements} {} }}\n", arguments.join(", "), results.join(", "), self.result())
+        format!(
+            "fn {name}({}) -> ({}) {{ {statements} {} }}\n",
+            arguments.join(", "),
+            results.join(", "),
+            self.result()
+        )
     }
 
     fn result(&mut self) -> String {
-        let values: Vec<String> = self.results.clone().into_iter().map(|ty| self.expr(ty, 2)).collect();
+        let values: Vec<String> =
+            self.results.clone().into_iter().map(|ty| self.expr(ty, 2)).collect();
         format!("({})", values.join(", "))
     }
 
@@ -97,10 +110,13 @@ impl Generator {
 
     fn block(&mut self, depth: u32) -> String {
         let scope = self.locals.len();
-        let mut text: String = (0..self.random.usize(1..4)).map(|_| self.statement(depth)).collect();
+        let mut text: String =
+            (0..self.random.usize(1..4)).map(|_| self.statement(depth)).collect();
         text += &match self.random.u32(..10) {
             0 => format!("if {} {{ return {}; }}", self.expr("bool", 2), self.result()),
-            1..=3 if self.may_jump => format!("if {} {{ {}; }}", self.expr("bool", 2), self.pick(&["break", "continue"])),
+            1..=3 if self.may_jump => {
+                format!("if {} {{ {}; }}", self.expr("bool", 2), self.pick(&["break", "continue"]))
+            }
             _ => String::new(),
         };
         self.locals.truncate(scope);
@@ -119,7 +135,11 @@ impl Generator {
         match self.random.u32(..if depth == 0 { 7 } else { 12 }) {
             0 | 1 => {
                 let (value, is_mutable) = (self.expr(ty, 3), self.random.bool());
-                format!("let {} {} = {value};", if is_mutable { "mut" } else { "" }, self.declare(ty, is_mutable, 0))
+                format!(
+                    "let {} {} = {value};",
+                    if is_mutable { "mut" } else { "" },
+                    self.declare(ty, is_mutable, 0)
+                )
             }
             2 => {
                 let elements = [(); 3].map(|()| self.expr(ty, 1)).join(", ");
@@ -130,7 +150,12 @@ impl Generator {
                 let value = format!("({}, {})", self.expr(ty, 2), self.expr(other, 2));
                 let name = self.declare(ty, true, 0);
                 self.locals.pop();
-                let field = |(at, ty)| Local { place: format!("{name}.{at}"), ty, is_mutable: true, length: 0 };
+                let field = |(at, ty)| Local {
+                    place: format!("{name}.{at}"),
+                    ty,
+                    is_mutable: true,
+                    length: 0,
+                };
                 self.locals.extend([(0, ty), (1, other)].map(field));
                 format!("let mut {name} = {value};")
             }
@@ -139,12 +164,19 @@ impl Generator {
                 let condition = self.expr("bool", 2);
                 let is_rare = self.random.u32(..4) == 0 && !self.is_reference;
                 let marker = if is_rare { "rare" } else { "" };
-                format!("if {marker}({condition}) {{ {} }} else {{ {} }}", self.block(depth - 1), self.block(depth - 1))
+                format!(
+                    "if {marker}({condition}) {{ {} }} else {{ {} }}",
+                    self.block(depth - 1),
+                    self.block(depth - 1)
+                )
             }
             10 => self.for_loop(depth),
             _ => {
                 let (condition, fuel) = (self.expr("bool", 2), self.declare("u8", false, 0));
-                format!("let mut {fuel} = 5_u8; while {fuel} > 0 && ({condition}) {{ {fuel} -= 1; {} }}", self.loop_body(depth - 1))
+                format!(
+                    "let mut {fuel} = 5_u8; while {fuel} > 0 && ({condition}) {{ {fuel} -= 1; {} }}",
+                    self.loop_body(depth - 1)
+                )
             }
         }
     }
@@ -155,19 +187,29 @@ impl Generator {
             0 => format!("({} & 7)", self.expr(ty, 1)),
             _ => self.random.u32(..5).to_string(),
         };
-        let start = if ty.starts_with('i') { self.random.i32(-2..2) } else { self.random.i32(0..2) };
+        let start =
+            if ty.starts_with('i') { self.random.i32(-2..2) } else { self.random.i32(0..2) };
         let dots = self.pick(&["..", "..="]);
         let adaptors = self.pick(&["", "", ".rev()", ".step_by(2)", ".rev().step_by(3)"]);
-        let text = format!("for {} in ({start}_{ty}{dots}{end}){adaptors} {{ {} }}", self.declare(ty, false, 0), self.loop_body(depth - 1));
+        let text = format!(
+            "for {} in ({start}_{ty}{dots}{end}){adaptors} {{ {} }}",
+            self.declare(ty, false, 0),
+            self.loop_body(depth - 1)
+        );
         self.locals.pop();
         text
     }
 
     fn assignment(&mut self) -> String {
-        let mutable: Vec<Local> = self.locals.iter().filter(|local| local.is_mutable).cloned().collect();
+        let mutable: Vec<Local> =
+            self.locals.iter().filter(|local| local.is_mutable).cloned().collect();
         let local = self.pick(&mutable);
         let (place, value) = (self.element(&local), self.expr(local.ty, 3));
-        let (symbol, method) = if local.ty == "bool" { ("^", "xor") } else { self.pick(&[("+", "plus"), ("*", "times")]) };
+        let (symbol, method) = if local.ty == "bool" {
+            ("^", "xor")
+        } else {
+            self.pick(&[("+", "plus"), ("*", "times")])
+        };
         match (self.random.bool(), self.is_reference) {
             (true, _) => format!("{place} = {value};"),
             (false, false) => format!("{place} {symbol}= {value};"),
@@ -183,15 +225,22 @@ impl Generator {
             true => format!("{}_u8", self.random.u8(..4)),
             false => format!("({} & 3)", self.expr("u8", 0)),
         };
-        let clamp = if self.is_reference { format!(".min({})", local.length - 1) } else { String::new() };
+        let clamp =
+            if self.is_reference { format!(".min({})", local.length - 1) } else { String::new() };
         format!("{}[({index} as usize){clamp}]", local.place)
     }
 
     fn literal(&mut self, ty: Type) -> String {
         match self.random.u32(..4) {
             _ if ty == "bool" => self.random.bool().to_string(),
-            0 if is_float(ty) => format!("{ty}::{}", self.pick(&["MAX", "MIN_POSITIVE", "INFINITY", "NAN", "EPSILON"])),
-            _ if is_float(ty) => format!("({}_{ty})", self.pick(&["0.0", "-0.0", "1.0", "-1.0", "0.1", "2.5", "1e-40", "16777216.0"])),
+            0 if is_float(ty) => format!(
+                "{ty}::{}",
+                self.pick(&["MAX", "MIN_POSITIVE", "INFINITY", "NAN", "EPSILON"])
+            ),
+            _ if is_float(ty) => format!(
+                "({}_{ty})",
+                self.pick(&["0.0", "-0.0", "1.0", "-1.0", "0.1", "2.5", "1e-40", "16777216.0"])
+            ),
             0 => format!("{ty}::{}", self.pick(&["MIN", "MAX"])),
             _ if ty.starts_with('i') => format!("({}_{ty})", self.random.i32(-9..40)),
             _ => format!("{}_{ty}", self.random.i32(0..70)),
@@ -200,7 +249,12 @@ impl Generator {
 
     fn leaf(&mut self, ty: Type) -> String {
         let local = self.pick(&self.locals.clone());
-        let same: Vec<Local> = self.locals.iter().filter(|local| local.ty == ty && local.length == 0).cloned().collect();
+        let same: Vec<Local> = self
+            .locals
+            .iter()
+            .filter(|local| local.ty == ty && local.length == 0)
+            .cloned()
+            .collect();
         match self.random.u32(..6) {
             0 => self.literal(ty),
             1..=3 if !same.is_empty() => self.pick(&same).place,
@@ -220,11 +274,19 @@ impl Generator {
         let Some(inner) = depth.checked_sub(1) else { return self.leaf(ty) };
         match self.random.u32(..14) {
             0 => self.leaf(ty),
-            1 => format!("(if {} {{ {} }} else {{ {} }})", self.expr("bool", inner), self.expr(ty, inner), self.expr(ty, inner)),
+            1 => format!(
+                "(if {} {{ {} }} else {{ {} }})",
+                self.expr("bool", inner),
+                self.expr(ty, inner),
+                self.expr(ty, inner)
+            ),
             2 => {
                 let (matched, guard) = (self.integer_type(), self.expr("bool", 0));
                 let [a, b, c, d] = [(); 4].map(|()| self.expr(ty, inner / 2));
-                format!("(match {} {{ 0 | 3 => {a}, 1..=40 if {guard} => {b}, 7.. => {c}, _ => {d} }})", self.expr(matched, inner))
+                format!(
+                    "(match {} {{ 0 | 3 => {a}, 1..=40 if {guard} => {b}, 7.. => {c}, _ => {d} }})",
+                    self.expr(matched, inner)
+                )
             }
             3 => {
                 let from = self.any_type();
@@ -252,22 +314,53 @@ impl Generator {
     fn float(&mut self, ty: Type, depth: u32) -> String {
         let a = self.expr(ty, depth);
         match self.random.u32(..8) {
-            0 => format!("{a}.{}()", self.pick(&["abs", "sqrt", "floor", "ceil", "trunc", "round", "round_ties_even", "fract"])),
+            0 => format!(
+                "{a}.{}()",
+                self.pick(&[
+                    "abs",
+                    "sqrt",
+                    "floor",
+                    "ceil",
+                    "trunc",
+                    "round",
+                    "round_ties_even",
+                    "fract"
+                ])
+            ),
             1 => format!("{a}.mul_add({}, {})", self.expr(ty, depth), self.expr(ty, depth)),
             2 => format!("(-{a})"),
-            _ => format!("({a} {} {})", self.pick(&["+", "+", "-", "-", "*", "*", "/"]), self.expr(ty, depth)),
+            _ => format!(
+                "({a} {} {})",
+                self.pick(&["+", "+", "-", "-", "*", "*", "/"]),
+                self.expr(ty, depth)
+            ),
         }
     }
 
     fn integer(&mut self, ty: Type, depth: u32) -> String {
-        const ARITHMETIC: [(&str, &str); 5] = [("+", "plus"), ("-", "minus"), ("*", "times"), ("/", "over"), ("%", "modulo")];
+        const ARITHMETIC: [(&str, &str); 5] =
+            [("+", "plus"), ("-", "minus"), ("*", "times"), ("/", "over"), ("%", "modulo")];
         let a = self.expr(ty, depth);
         match self.random.u32(..10) {
-            0 => format!("({a}.{}() as {ty})", self.pick(&["count_ones", "leading_zeros", "trailing_zeros", "swap_bytes", "wrapping_neg"])),
-            1 => format!("{a}.{}({})", self.pick(&["min", "max", "saturating_add", "saturating_mul"]), self.expr(ty, depth)),
+            0 => format!(
+                "({a}.{}() as {ty})",
+                self.pick(&[
+                    "count_ones",
+                    "leading_zeros",
+                    "trailing_zeros",
+                    "swap_bytes",
+                    "wrapping_neg"
+                ])
+            ),
+            1 => format!(
+                "{a}.{}({})",
+                self.pick(&["min", "max", "saturating_add", "saturating_mul"]),
+                self.expr(ty, depth)
+            ),
             2 => format!("(!{a} {} {})", self.pick(&["&", "|", "^"]), self.expr(ty, depth)),
             3 | 4 => {
-                let (operator, count_ty) = (self.pick(&[("<<", "left"), (">>", "right")]), self.integer_type());
+                let (operator, count_ty) =
+                    (self.pick(&[("<<", "left"), (">>", "right")]), self.integer_type());
                 let count = self.expr(count_ty, depth / 2);
                 self.infix(&a, operator, &count)
             }

@@ -20,7 +20,9 @@ pub fn assert_everywhere(ufunc: &'static Ufunc, inputs: &[Array], expected: &[Ar
     }
     match Device::gpu() {
         Ok(gpu) => outcomes.push(("the GPU".to_owned(), run(ufunc, inputs, &gpu).unwrap())),
-        Err(error) if std::env::var("UFUNC_REQUIRE_GPU").is_ok_and(|value| value == "1") => panic!("{error}"),
+        Err(error) if std::env::var("UFUNC_REQUIRE_GPU").is_ok_and(|value| value == "1") => {
+            panic!("{error}")
+        }
         Err(error) => eprintln!("skipped on the GPU: {error}"),
     }
     for (target, outputs) in outcomes {
@@ -28,15 +30,23 @@ pub fn assert_everywhere(ufunc: &'static Ufunc, inputs: &[Array], expected: &[Ar
         for (at, (found, expected)) in outputs.iter().zip(expected).enumerate() {
             assert_eq!((found.dtype(), found.shape()), (expected.dtype(), expected.shape()));
             for (row, (found, expected)) in texts(found).iter().zip(&texts(expected)).enumerate() {
-                let given = || inputs.iter().map(|input| texts(input).swap_remove(row)).collect::<Vec<_>>();
-                assert_eq!(found, expected, "output {at} of {} on {target}, for {:?}", ufunc.name(), given());
+                let given =
+                    || inputs.iter().map(|input| texts(input).swap_remove(row)).collect::<Vec<_>>();
+                assert_eq!(
+                    found,
+                    expected,
+                    "output {at} of {} on {target}, for {:?}",
+                    ufunc.name(),
+                    given()
+                );
             }
         }
     }
 }
 
 fn run(ufunc: &'static Ufunc, inputs: &[Array], device: &Device) -> Result<Vec<Array>, Error> {
-    let inputs = inputs.iter().map(|input| input.to_device(device)).collect::<Result<Vec<_>, _>>()?;
+    let inputs =
+        inputs.iter().map(|input| input.to_device(device)).collect::<Result<Vec<_>, _>>()?;
     let outputs = ufunc.call(inputs.iter().map(Operand::from)).strict().run()?;
     outputs.iter().map(|output| output.to_device(&Device::cpu())).collect()
 }

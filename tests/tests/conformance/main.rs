@@ -11,3 +11,4 @@ mod numpy_values;
 mod result_types;
 mod same_bits;
 mod small_integers;
+mod translation;

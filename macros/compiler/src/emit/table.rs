@@ -160,8 +160,10 @@ impl Kernels<'_> {
             ["scalar", "vector", "PROFILE", "WGSL"].map(|item| self.paths.item(item, entry));
         let can_overwrite = matches!((&inputs[..], &outputs[..]), ([first, _], [only]) if first.held() == only.held());
 
-        let (name, deferred) =
-            (format_ident!("Kernel_{}_{}", self.family.name(), entry.symbol), scaffold("deferred", 0));
+        let (name, deferred) = (
+            format_ident!("Kernel_{}_{}", self.family.name(), entry.symbol),
+            scaffold("deferred", 0),
+        );
         let Row { ty: input_type, nested: input_pattern, .. } = &input;
         let Row { ty: param_type, nested: param_pattern, .. } = &param;
         let Row { ty: output_type, nested: output_value, scalars: results } = &output;

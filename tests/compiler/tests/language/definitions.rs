@@ -47,7 +47,12 @@ ufunc!(
     }
 
     #[types]
-    fn rotate(x: f32, #[param] by: Complex<f32>, #[param] gain: f16, #[param] bias: bf16) -> Complex<f32> {
+    fn rotate(
+        x: f32,
+        #[param] by: Complex<f32>,
+        #[param] gain: f16,
+        #[param] bias: bf16,
+    ) -> Complex<f32> {
         by * x * gain as f32 + bias as f32
     }
 
@@ -67,7 +72,20 @@ ufunc!(
 
     #[types]
     fn wide(
-        a: u8, b: u8, c: u8, d: u8, e: u8, f: u8, g: u8, h: u8, i: u8, j: u8, k: u8, l: u8, m: u8, n: u8,
+        a: u8,
+        b: u8,
+        c: u8,
+        d: u8,
+        e: u8,
+        f: u8,
+        g: u8,
+        h: u8,
+        i: u8,
+        j: u8,
+        k: u8,
+        l: u8,
+        m: u8,
+        n: u8,
     ) -> (u8, u8) {
         (a + b + c + d + e + f + g, h + i + j + k + l + m + n)
     }
@@ -77,7 +95,11 @@ ufunc!(
 fn overloads_are_one_ufunc() {
     assert_eq!(energy::result_type(DType::I8), Some(DType::F16));
     assert_eq!(energy::result_type(DType::C128), Some(DType::F64));
-    assert_everywhere(energy::UFUNC, &[column([Complex::new(3.0_f32, 4.0)])], &[column([25.0_f32])]);
+    assert_everywhere(
+        energy::UFUNC,
+        &[column([Complex::new(3.0_f32, 4.0)])],
+        &[column([25.0_f32])],
+    );
 }
 
 #[test]
@@ -131,7 +153,8 @@ fn table_indices_are_clamped() -> Result<(), Error> {
     let table = [Complex::new(1.0, 2.0), Complex::new(3.0, 4.0)];
     let (indices, array) = (column([0_u32, 1, u32::MAX]), column(table));
     let signature = [None, Some(DType::C128), None];
-    let (taken, length) = take::with(&indices, &array).options(runtime::Options::new().signature(signature)).run()?;
+    let (taken, length) =
+        take::with(&indices, &array).options(runtime::Options::new().signature(signature)).run()?;
     assert_eq!(taken.to_vec::<Complex<f64>>()?, [table[0], table[1], table[1]]);
     assert_eq!(length.to_vec::<u32>()?, [2; 3]);
     assert_eq!(take::scalar(9_u32, &[f16::ONE, f16::MAX][..]), (f16::MAX, 2));

@@ -57,7 +57,11 @@ ufunc!(
 
 #[test]
 fn helpers_of_one_name_stay_apart() {
-    assert_everywhere(chain::UFUNC, &[column([1])], &[column([6 + 11 + 101]), column([6 * 11 * 101])]);
+    assert_everywhere(
+        chain::UFUNC,
+        &[column([1])],
+        &[column([6 + 11 + 101]), column([6 * 11 * 101])],
+    );
 }
 
 #[test]

@@ -56,7 +56,13 @@ ufunc!(
 #[test]
 fn integer_operations_are_total() {
     let inputs = [column([7_i8, -128, -7, -7, 7]), column([0_i8, -1, 2, 8, 5])];
-    let expected = [[0_i8, -128, -3, 0, 1], [0, 0, -1, -7, 2], [7, 0, -28, 0, -32], [7, -1, -2, -1, 0], [-7, -128, 7, 7, -7]];
+    let expected = [
+        [0_i8, -128, -3, 0, 1],
+        [0, 0, -1, -7, 2],
+        [7, 0, -28, 0, -32],
+        [7, -1, -2, -1, 0],
+        [-7, -128, 7, 7, -7],
+    ];
     assert_everywhere(integers::UFUNC, &inputs, &expected.map(column));
     let inputs = [column([i64::MIN, 5]), column([-1_i64, 1 << 32])];
     let expected = [[i64::MIN, 0], [0, 5], [0, 0], [-1, 0], [i64::MIN, -5]];
@@ -65,29 +71,52 @@ fn integer_operations_are_total() {
 
 #[test]
 fn literals_take_the_type_of_t() {
-    assert!(is_one::scalar(true) && is_one::scalar(1_u64) && !is_one::scalar(Complex::new(1.0_f32, 1.0)));
+    assert!(
+        is_one::scalar(true)
+            && is_one::scalar(1_u64)
+            && !is_one::scalar(Complex::new(1.0_f32, 1.0))
+    );
     assert_everywhere(affine::UFUNC, &[column([20_i16])], &[column([41_i16])]);
-    assert_everywhere(affine::UFUNC, &[column([Complex::new(1.0_f32, 2.0)])], &[column([Complex::new(3.0_f32, 4.0)])]);
+    assert_everywhere(
+        affine::UFUNC,
+        &[column([Complex::new(1.0_f32, 2.0)])],
+        &[column([Complex::new(3.0_f32, 4.0)])],
+    );
 }
 
 #[test]
 fn floats_are_neither_fused_nor_reordered() {
     let a = 1.0 + f32::EPSILON;
     let expected = [0.0, f32::EPSILON * f32::EPSILON, 0.0, a * 2.0_f32.sqrt()];
-    assert_everywhere(never_fused::UFUNC, &[column([a]), column([a * a])], &expected.map(|value| column([value])));
+    assert_everywhere(
+        never_fused::UFUNC,
+        &[column([a]), column([a * a])],
+        &expected.map(|value| column([value])),
+    );
 }
 
 #[test]
 fn narrow_floats_are_held_as_f32() {
-    let expected = [column([f16::ONE]), column([f16::ZERO]), column([f16::ONE.to_bits()]), column([f16::ZERO])];
+    let expected = [
+        column([f16::ONE]),
+        column([f16::ZERO]),
+        column([f16::ONE.to_bits()]),
+        column([f16::ZERO]),
+    ];
     assert_everywhere(narrow::UFUNC, &[column([f16::ONE])], &expected);
     assert_eq!(narrow::scalar(bf16::ONE), (bf16::ONE, bf16::ZERO, bf16::ONE.to_bits(), bf16::ZERO));
 }
 
 #[test]
 fn constants_describe_the_storage_type() {
-    assert_eq!(limits::scalar(f16::ONE), (65504.0, f16::MIN_POSITIVE.to_f32(), f16::PI.to_f32(), 11, 4));
-    assert_eq!(limits::scalar(bf16::ONE), (bf16::MAX.to_f32(), f32::MIN_POSITIVE, bf16::PI.to_f32(), 8, 38));
+    assert_eq!(
+        limits::scalar(f16::ONE),
+        (65504.0, f16::MIN_POSITIVE.to_f32(), f16::PI.to_f32(), 11, 4)
+    );
+    assert_eq!(
+        limits::scalar(bf16::ONE),
+        (bf16::MAX.to_f32(), f32::MIN_POSITIVE, bf16::PI.to_f32(), 8, 38)
+    );
 }
 
 #[test]
@@ -101,6 +130,10 @@ fn casts_round_once() {
 fn complex_numbers_mix_with_reals_and_are_ordered() {
     let c = Complex::new;
     let inputs = [column([c(1.0, 2.0), c(0.0, 1.0)]), column([c(0.0, 1.0), c(0.0, 2.0)])];
-    let expected = [column([c(0.0, -2.0), c(-1.0, -2.0)]), column([c(-4.0, -0.0), c(-1.0, -1.0)]), column([false, true])];
+    let expected = [
+        column([c(0.0, -2.0), c(-1.0, -2.0)]),
+        column([c(-4.0, -0.0), c(-1.0, -1.0)]),
+        column([false, true]),
+    ];
     assert_everywhere(complex::UFUNC, &inputs, &expected);
 }

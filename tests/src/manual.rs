@@ -1,0 +1,13 @@
+//! Makes the Rust code of the README and the manual into doctests.
+
+macro_rules! pages {
+    ($($page:ident),+) => {$(
+        #[doc = include_str!(concat!("../../docs/", stringify!($page), ".md"))]
+        mod $page {}
+    )+};
+}
+
+pages!(calling, devices, interop, language, methods, numpy);
+
+#[doc = include_str!("../../README.md")]
+mod readme {}
