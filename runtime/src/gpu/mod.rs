@@ -49,6 +49,7 @@ pub(crate) struct Shared {
     staging: transfer::Staging,
     bind_groups: dispatch::BindGroups,
     elementwise: pipeline::Cache<elementwise::Variant>,
+    methods: pipeline::Cache<methods::Variant>,
     /// How many calls the CPU has run for this device.
     pub fallbacks: AtomicU64,
 }

@@ -220,6 +220,7 @@ impl Gpu {
             staging: Default::default(),
             bind_groups: Default::default(),
             elementwise: Default::default(),
+            methods: Default::default(),
             fallbacks: Default::default(),
         }));
 

@@ -6,9 +6,6 @@ use ufunc_runtime::{Array, ArrayRef, ArrayView, Device, Element, Error, set_num_
 
 use crate::Outcome;
 
-/// Whether the GPU must run every method itself.
-const GPU_HAS_DRIVERS: bool = false;
-
 /// The CPU, and the GPU if there is one.
 pub fn devices() -> &'static [Device] {
     static DEVICES: LazyLock<Vec<Device>> = LazyLock::new(|| match Device::gpu() {
@@ -26,7 +23,7 @@ pub fn devices() -> &'static [Device] {
 pub fn on_each_device(test: impl Fn(&Device) -> Outcome) -> Outcome {
     for device in devices() {
         test(device)?;
-        assert!(device.fallback_count() == 0 || !GPU_HAS_DRIVERS, "{device} fell back");
+        assert_eq!(device.fallback_count(), 0, "{device} fell back");
     }
     Ok(())
 }

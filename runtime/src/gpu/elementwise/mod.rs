@@ -9,8 +9,7 @@ use std::iter::zip;
 
 use ufunc_kernel::table::{Definition, Loop};
 
-#[allow(unused_imports)]
-pub(super) use self::source::{declare_params, declare_value};
+pub(super) use self::source::{declare_params, list};
 use self::variant::Pattern;
 pub(super) use self::variant::Variant;
 use super::dispatch::Dispatch;
