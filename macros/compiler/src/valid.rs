@@ -165,10 +165,15 @@ fn operands_are_countable(function: &Function, report: &mut Report) {
     }
 }
 
+/// Whether every call's builder has, or may get, a method of this name.
+pub fn is_call_option(name: &str) -> bool {
+    name.starts_with("run") || CALL_OPTIONS.contains(&name)
+}
+
 fn defaults_have_free_names(function: &Function, report: &mut Report) {
     for param in function.arguments.iter().filter(|argument| argument.default.is_some()) {
         let name = name_of(&param.name);
-        if name.starts_with("run") || CALL_OPTIONS.contains(&name.as_str()) {
+        if is_call_option(&name) {
             let message = format!(
                 "`{name}` is reserved for call options; rename this parameter or drop its default"
             );

@@ -15,7 +15,7 @@ use crate::cpu::{level, threads};
 use crate::error::Result;
 use crate::launch::{OnStack, Params};
 use crate::layout::Layout;
-use crate::{Array, ArrayRef, DType, Device, Order};
+use crate::{Array, ArrayRef, DType, Device, MAX_DIMS, Order};
 
 impl Call<'_> {
     /// Does the work of [`Call::execute`] if the shortcut applies, and says whether it did.
@@ -32,7 +32,8 @@ impl Call<'_> {
             && self.after.is_empty()
             && self.order == Order::K
             && self.params.tables().next().is_none();
-        let Some(first) = inputs[0].array().filter(|_| is_plain) else { return Ok(false) };
+        let first = inputs[0].array().filter(|first| is_plain && first.ndim() <= MAX_DIMS);
+        let Some(first) = first else { return Ok(false) };
         let mut runs = Runs { shape: first.shape(), len: 0, bytes: OnStack::new() };
         let Some(kernel) = runs.collect(selected, inputs, given) else { return Ok(false) };
 

@@ -72,6 +72,11 @@ ufunc!(
         (a / b, a % b)
     }
 
+    #[types(T = [i32, u32, i64, u64])]
+    fn widened<T>(x: T) -> (i64, i64, bool) {
+        ((x as i64).abs(), x as i16 as i64 / 31, (x as i8 as u64) < 200)
+    }
+
     #[types]
     fn root(x: f32) -> f32 {
         x.sqrt()
@@ -190,6 +195,16 @@ fn integer_division_handles_signs_zero_and_overflow() {
     for device in both_routes() {
         for (a, b) in integer_arrays(&a).into_iter().zip(integer_arrays(&b)) {
             assert_agrees(&device, divisions::UFUNC, &[a, b]);
+        }
+    }
+}
+
+#[test]
+fn widened_integers_keep_their_sign() {
+    let integers = hard_cases::integers(&mut Rng::with_seed(6), 1 << 10);
+    for device in both_routes() {
+        for input in integer_arrays(&integers) {
+            assert_agrees(&device, widened::UFUNC, &[input]);
         }
     }
 }

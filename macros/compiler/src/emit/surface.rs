@@ -11,6 +11,7 @@ use crate::link;
 use crate::parse::name_of;
 use crate::signature::Signature;
 use crate::types::{Type, list};
+use crate::valid::is_call_option;
 use crate::valid::output_count;
 
 pub fn items(family: &Family, runtime: &TokenStream, is_complete: bool) -> TokenStream {
@@ -209,6 +210,8 @@ impl<'a> Surface<'a> {
             let summary = format!("Sets the parameter `{}`.", name_of(name));
             match param.argument.default {
                 None => given.push(quote!(#call.set_param(#index, #operand);)),
+                // That is reported already, and a second method of the name would be too.
+                Some(_) if is_call_option(&name_of(name)) => {}
                 Some(_) => setters.push(quote! {
                     #[doc = #summary]
                     pub fn #name(mut self, #declaration) -> Self {

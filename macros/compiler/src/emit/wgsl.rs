@@ -331,6 +331,10 @@ impl Writer<'_> {
             }
             Op::Index => format!("{a}[{}]", values[1]),
             Op::FromBits => self.primitive(format!("from_bits_{to}"), &[ty], to, &values),
+            Op::Convert(_) if register(ty) == Scalar::I32 && to.is_integer() && to.bits() == 64 => {
+                let wide = self.primitive("i64_from_i32".into(), &[ty], Scalar::I64, &values);
+                integer_cast(&wide, Scalar::I64, to)
+            }
             Op::Convert(_) if ty.is_integer() && to.is_integer() => integer_cast(a, ty, to),
             Op::Convert(_) => {
                 let converted = self.primitive(

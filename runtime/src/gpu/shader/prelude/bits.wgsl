@@ -16,9 +16,10 @@ const ONE_f64 = 0x3ff0000000000000lu;
 const MIN_NORMAL_f64 = 0x0010000000000000lu;
 const FRACTION_f64 = 0x000ffffffffffffflu;
 
-// Mesa's software driver can turn a test of these bits back into a comparison, which flushes.
+// Mesa's software driver can turn a test of these bits back into a comparison, which flushes. This
+// barrier differs from `hide_F`, or what a branch learns of the bits would hold for that too.
 @if(software)
-fn bits_F(x: F) -> U { return bitcast<U>(x) + U(args.zero); }
+fn bits_F(x: F) -> U { return bitcast<U>(x) | U(args.zero); }
 
 fn bits_F(x: F) -> U { return bitcast<U>(x); }
 

@@ -1,4 +1,7 @@
-// Integer division. Signed division goes by magnitudes, because drivers disagree about its signs.
+// Integer operations that drivers get wrong or lack.
+
+// Mesa 22 compares a value that it knows to be sign-extended wrongly with a constant.
+fn i64_from_i32(x: i32) -> i64 { return i64(x) + i64(args.zero); }
 
 fn div_N(a: N, b: N) -> N { return select(a / max(b, N(1)), N(0), b == N(0)); }
 
@@ -6,6 +9,7 @@ fn rem_N(a: N, b: N) -> N { return a % max(b, N(1)); }
 
 fn unsigned_abs_S(x: S) -> N { return select(bitcast<N>(x), N(0) - bitcast<N>(x), x < 0); }
 
+// Signed division goes by magnitudes, because drivers disagree about its signs.
 fn div_S(a: S, b: S) -> S {
     let quotient = div_N(unsigned_abs_S(a), unsigned_abs_S(b));
     return bitcast<S>(select(quotient, N(0) - quotient, (a ^ b) < 0));
