@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import scipy.special  # type: ignore[import-untyped]
+import scipy.special
 from numpy.typing import NDArray
 
 from .result_types import CODES, elementwise_ufuncs, loops

@@ -34,7 +34,7 @@ def disassemble() -> dict[str, str]:
     build = f"cargo rustc --quiet --release -p ufuncs --no-default-features --features {FAMILIES}"
     # Only this mangling keeps the kernel's type in a generic function's name.
     subprocess.run([*build.split(), "--", "-Csymbol-mangling-version=v0"], cwd=ROOT, check=True)
-    dump = ["objdump", "--disassemble", "--demangle", ROOT / "target/release/libufuncs.rlib"]
+    dump = ["objdump", "--disassemble", "--demangle", f"{ROOT}/target/release/libufuncs.rlib"]
     text = subprocess.run(dump, capture_output=True, text=True, check=False).stdout
     return dict(re.findall(r"^[0-9a-f]+ <(.*)>:\n((?:.+\n)*)", text, re.MULTILINE))
 

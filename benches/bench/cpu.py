@@ -28,9 +28,9 @@ HAVERSINE = (
 wanted = selection()
 
 
-def at_level(level: str, call: Call) -> float:
-    """Seconds per call with the instruction set limited to `level`."""
-    ufuncs.set_cpu_level(level)
+def with_avx2(call: Call) -> float:
+    """Seconds per call with the instruction set limited to AVX2."""
+    ufuncs.set_cpu_level("avx2")
     (seconds,) = race([call])
     ufuncs.set_cpu_level("avx512")
     return seconds
@@ -46,7 +46,7 @@ def elementwise() -> None:
             timed(row, side) for side in (IN_CACHE, LARGE)
         )
         ratios.append(
-            (numpy_small / small, numpy_small / at_level("avx2", call), numpy_large / large)
+            (numpy_small / small, numpy_small / with_avx2(call), numpy_large / large)
         )
         line(row, duration(small), *ratios[-1][:2], duration(large), ratios[-1][2])
     means = [mean(ratio[column] for ratio in ratios) for column in range(3)]
@@ -128,8 +128,9 @@ def two_threads() -> None:
     powers = range(10, 25, 2)
     heading("Two threads against one, float64", "Elements", *(f"2^{power}" for power in powers))
 
-    def on(threads: int, call: Call) -> Call:
-        return lambda: (ufuncs.set_num_threads(threads), call())
+    def seconds_on(threads: int, call: Call) -> float:
+        ufuncs.set_num_threads(threads)
+        return race([call])[0]
 
     for name in ("add", "sin", "power", "haversine"):
         if wanted(f"threads {name}"):
@@ -139,7 +140,7 @@ def two_threads() -> None:
                     "haversine" if name == "haversine" else "black_scholes", "float64", 2**power
                 )
                 call = partial(function, *inputs[-function.nin :], out=np.empty(2**power))
-                ratios.append(race([on(1, call)])[0] / race([on(2, call)])[0])
+                ratios.append(seconds_on(1, call) / seconds_on(2, call))
             line(name, *ratios)
     ufuncs.set_num_threads(1)
 

@@ -1,0 +1,1 @@
+"""Generators of tables and coefficients, and checks of accuracy and vectorisation."""
