@@ -6,7 +6,7 @@ use ufunc_runtime::Device;
 use crate::Outcome;
 use crate::random::{self, Scattered, check_result, for_each_seed, integers};
 
-fn case(rng: &mut Rng, device: &Device) -> Outcome {
+pub fn case(rng: &mut Rng, device: &Device) -> Outcome {
     let (function, dtype, stored) = random::function(rng);
     let ndim = rng.usize(1..=3);
     let shape = random::shape(rng, ndim, 40_000);

@@ -14,7 +14,7 @@ fn part_of(rng: &mut Rng, shape: &[usize]) -> Vec<usize> {
     shape[skipped..].iter().map(|&len| if rng.u8(..6) == 0 { 1 } else { len }).collect()
 }
 
-fn case(rng: &mut Rng, device: &Device) -> Outcome {
+pub fn case(rng: &mut Rng, device: &Device) -> Outcome {
     let (function, dtype, _) = random::function(rng);
     let is_unary = rng.u8(..8) == 0;
     // Sums in 16-bit floats are rounded at each update, so they would depend on the order.

@@ -4,8 +4,9 @@ use fastrand::Rng;
 use ufunc_runtime::{Array, ArrayView, CpuLevel, DType, Error, Slice, bf16, f16, set_cpu_level};
 
 use crate::Outcome;
+use crate::random::integers;
 use crate::support::{array, assert_holds, on_each_device, vector, with_threads};
-use crate::ufuncs::{add, bare_add, subtract};
+use crate::ufuncs::{add, bare_add, count_on, horner, larger, subtract};
 
 /// A sum from the left would stop growing at 2^24.
 #[test]
@@ -46,6 +47,95 @@ fn half_floats_accumulate_in_f32() -> Outcome {
         assert_holds(&*subtract::UFUNC.reduce(&ones).initial(0).run()?, &[2], &[-total; 2]);
         let ones = ones.astype(DType::BF16)?;
         assert_holds(&*add::UFUNC.reduce(&ones).run()?, &[2], &[bf16::from_f32(5000.0); 2]);
+        Ok(())
+    })
+}
+
+/// Rows of whole, aligned vectors take other paths than most random shapes do.
+#[test]
+fn aligned_rows_of_each_size_of_element_are_summed() -> Outcome {
+    use DType::{C128, F16, F64, I8, I32, I64};
+    let mut rng = Rng::with_seed(2);
+    let values = Vec::from_iter((0..80 * 1024).map(|_| rng.i64(-3..=3)));
+    let rows = Vec::from_iter(values.chunks(1024).map(|row| row.iter().sum::<i64>()));
+    let column = |start| values.iter().skip(start).step_by(1024).sum::<i64>();
+    let columns = Vec::from_iter((0..1024).map(column));
+    let matrix = Array::from_vec(values, &[80, 1024])?;
+    on_each_device(|device| {
+        for (stored, dtype) in [(I8, I64), (F16, F16), (I32, I32), (F64, F64), (C128, C128)] {
+            let matrix = matrix.astype(stored)?.to_device(device)?;
+            for (axis, sums) in [(0, &columns), (1, &rows)] {
+                let found = add::UFUNC.reduce(&matrix).axis(axis).dtype(dtype).run()?;
+                assert_eq!(&integers(&found), sums, "{stored} along {axis} on {device}");
+            }
+        }
+        Ok(())
+    })
+}
+
+#[test]
+fn a_nan_anywhere_reaches_the_result() -> Outcome {
+    const LEN: usize = 1 << 16;
+    on_each_device(|device| {
+        for position in [0, 1023, 40_001, LEN - 1] {
+            let mut values = vec![1.0_f32; LEN];
+            values[position] = f32::NAN;
+            let largest = larger::UFUNC.reduce(&vector(device, &values)).run()?;
+            assert!(largest.to_vec::<f32>()?[0].is_nan(), "at {position} on {device}");
+        }
+        Ok(())
+    })
+}
+
+#[test]
+fn float_sums_repeat_exactly() -> Outcome {
+    let mut rng = Rng::with_seed(3);
+    let values = Vec::from_iter((0..1 << 18).map(|_| rng.f32() - 0.4));
+    on_each_device(|device| {
+        let bits = || -> Result<_, Error> {
+            let values = vector(device, &values);
+            let sum = add::UFUNC.reduce(&values).run()?.to_vec::<f32>()?;
+            let running = add::UFUNC.accumulate(&values).run()?.to_vec::<f32>()?;
+            Ok([sum, running].map(bytemuck::cast_vec::<f32, u32>))
+        };
+        assert!(bits()? == bits()?, "on {device}");
+        Ok(())
+    })
+}
+
+/// Mesa's software driver would end one loop over all of these elements early.
+#[test]
+fn long_folds_keep_their_order_and_their_bits() -> Outcome {
+    const LEN: usize = 150_000;
+    let mut rng = Rng::with_seed(4);
+    let floats = Vec::from_iter((0..LEN).map(|_| rng.f32() - 0.5));
+    let mut running = floats.clone();
+    (1..LEN).for_each(|at| running[at] = running[at - 1] - floats[at]);
+    let halves = Vec::from_iter(floats.iter().copied().map(f16::from_f32));
+    let rounded_once = halves.iter().map(|half| half.to_f32()).reduce(|a, b| a - b).unwrap();
+    let digits = Vec::from_iter((0..LEN).map(|_| rng.i32(0..3)));
+    let number = digits.iter().fold(0_i32, |a, &b| a.wrapping_mul(3).wrapping_add(b));
+    on_each_device(|device| {
+        let floats = vector(device, &floats);
+        assert_holds(&*subtract::UFUNC.reduce(&floats).run()?, &[], &running[LEN - 1..]);
+        assert!(subtract::UFUNC.accumulate(&floats).run()?.to_vec::<f32>()? == running, "{device}");
+        let difference = subtract::UFUNC.reduce(&vector(device, &halves)).run()?;
+        assert_holds(&difference, &[], &[f16::from_f32(rounded_once)]);
+
+        let (mut target, first) = (vector(device, &[0_i32, 7]), vector(device, &[0; LEN]));
+        horner::UFUNC.at(&mut target, &first).values(&vector(device, &digits)).run()?;
+        assert_holds(&target, &[2], &[number, 7]);
+        Ok(())
+    })
+}
+
+/// No element needs many iterations, but all of them together do.
+#[test]
+fn the_loops_of_a_body_do_not_add_up_along_a_line() -> Outcome {
+    on_each_device(|device| {
+        let counts = vector(device, &[100_u32; 2000]);
+        let running = Vec::from_iter((1..=2000).map(|done| done * 100_u32));
+        assert_holds(&*count_on::UFUNC.accumulate(&counts).run()?, &[2000], &running);
         Ok(())
     })
 }

@@ -2,8 +2,11 @@
 
 mod accumulate;
 mod at;
+mod contention;
 mod errors;
 mod large;
+#[cfg(feature = "gpu")]
+mod limits;
 mod memory;
 mod random;
 mod reduce;

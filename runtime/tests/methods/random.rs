@@ -17,7 +17,7 @@ use crate::ufuncs::{abs_max, add, bare_add, horner, larger, subtract};
 /// Runs `case` with many seeds on the CPU, and with fewer on a GPU, where most need a new shader.
 pub fn for_each_seed(count: u64, case: impl Fn(&mut Rng, &Device) -> Outcome) -> Outcome {
     on_each_device(|device| {
-        let count = if device.is_cpu() { count } else { count / 12 };
+        let count = if device.is_cpu() { count } else { count / 20 };
         (0..count).try_for_each(|seed| case(&mut Rng::with_seed(seed), device))
     })
 }
@@ -210,7 +210,7 @@ pub fn check_result(
     Scattered::new(rng, device, dtype, shape).check_write(&expected, context, run_into)
 }
 
-fn assert_same(found: &ArrayRef, expected: &ArrayRef, context: fmt::Arguments<'_>) {
+pub fn assert_same(found: &ArrayRef, expected: &ArrayRef, context: fmt::Arguments<'_>) {
     assert_eq!((found.dtype(), found.shape()), (expected.dtype(), expected.shape()), "{context}");
     let mut pairs = zip(integers(found), integers(expected)).enumerate();
     let difference = pairs.find(|(_, (found, expected))| found != expected);

@@ -6,7 +6,7 @@ use ufunc_runtime::{DType, Device};
 use crate::Outcome;
 use crate::random::{self, Scattered, check_result, for_each_seed, integers, positions_in};
 
-fn reduce_case(rng: &mut Rng, device: &Device) -> Outcome {
+pub fn reduce_case(rng: &mut Rng, device: &Device) -> Outcome {
     let (function, dtype, stored) = random::function(rng);
     let ndim = rng.usize(1..=4);
     let shape = random::shape(rng, ndim, 40_000);
@@ -70,7 +70,7 @@ fn reduce_matches_a_naive_loop() -> Outcome {
     for_each_seed(900, reduce_case)
 }
 
-fn reduceat_case(rng: &mut Rng, device: &Device) -> Outcome {
+pub fn reduceat_case(rng: &mut Rng, device: &Device) -> Outcome {
     let (function, dtype, stored) = random::function(rng);
     let ndim = rng.usize(1..=3);
     let shape = random::shape(rng, ndim, 20_000);

@@ -85,6 +85,16 @@ ufunc!(
         rest
     }
 
+    /// Adds with a loop of `count` iterations.
+    #[types]
+    pub fn count_on(start: u32, count: u32) -> u32 {
+        let mut reached = start;
+        for _ in 0..count {
+            reached += 1;
+        }
+        reached
+    }
+
     #[types]
     pub fn sum_and_difference(a: i32, b: i32) -> (i32, i32) {
         (a + b, a - b)
