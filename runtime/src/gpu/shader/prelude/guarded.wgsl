@@ -73,6 +73,13 @@ fn rint_F(x: F) -> F { return rint_ftz_F(x); }
 @if(precise && !flushes_F)
 fn eq_F(a: F, b: F) -> bool { return a == b; }
 
+// Flushing changes no comparison with an operand that is not tiny.
+@if(precise && !software)
+fn eq_F(a: F, b: F) -> bool {
+    if is_tiny_F(a) & is_tiny_F(b) { return magnify_F(a) == magnify_F(b); }
+    return a == b;
+}
+
 fn eq_F(a: F, b: F) -> bool {
     let zeros = is_zero_F(a) & is_zero_F(b);
     return zeros | ((bitcast<U>(a) == bitcast<U>(b)) & (magnitude_F(a) <= INFINITY_F));
@@ -81,9 +88,21 @@ fn eq_F(a: F, b: F) -> bool {
 @if(precise && !flushes_F)
 fn lt_F(a: F, b: F) -> bool { return a < b; }
 
+@if(precise && !software)
+fn lt_F(a: F, b: F) -> bool {
+    if is_tiny_F(a) & is_tiny_F(b) { return magnify_F(a) < magnify_F(b); }
+    return a < b;
+}
+
 fn lt_F(a: F, b: F) -> bool { return ordered_F(a, b) & (rank_F(a) < rank_F(b)); }
 
 @if(precise && !flushes_F)
 fn le_F(a: F, b: F) -> bool { return a <= b; }
+
+@if(precise && !software)
+fn le_F(a: F, b: F) -> bool {
+    if is_tiny_F(a) & is_tiny_F(b) { return magnify_F(a) <= magnify_F(b); }
+    return a <= b;
+}
 
 fn le_F(a: F, b: F) -> bool { return ordered_F(a, b) & (rank_F(a) <= rank_F(b)); }
