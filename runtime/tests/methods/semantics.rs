@@ -1,7 +1,7 @@
 //! The corners of each method. Expected values are what NumPy 2 gives for the like of each ufunc.
 
 use ufunc_runtime::DType::*;
-use ufunc_runtime::{Array, ArrayViewMut, Complex, Operand, Scalar, Slice, f16};
+use ufunc_runtime::{Array, ArrayViewMut, Complex, Operand, Scalar, Slice, Ufunc, f16};
 
 use crate::Outcome;
 use crate::support::{array, assert_holds, on_each_device, vector};
@@ -74,6 +74,29 @@ fn the_identity_takes_part_unless_it_is_turned_off() -> Outcome {
         assert!(sum.run()?.to_vec::<f32>()?[0].is_sign_positive());
         assert!(sum.without_initial().run()?.to_vec::<f32>()?[0].is_sign_negative());
         Ok(())
+    })
+}
+
+/// GPUs flush these unless they are kept from it.
+#[test]
+fn subnormals_are_summed_and_ordered() -> Outcome {
+    let tiny = f32::from_bits;
+    let edges = [0.0, tiny(1), tiny(2), tiny(0x7f_ffff), f32::MIN_POSITIVE, 2e-29, 3e-29, 1.0];
+    let edges = [edges, edges.map(|edge| -edge)].concat();
+    let pairs = edges.iter().flat_map(|&a| edges.iter().map(move |&b| [a, b]));
+    let pairs = Vec::from_iter(pairs);
+    on_each_device(|device| {
+        let matrix = array(device, pairs.as_flattened(), &[pairs.len(), 2]);
+        let check = |ufunc: &'static Ufunc, expected: fn(f32, f32) -> f32| -> Outcome {
+            let found = ufunc.reduce(&matrix).axis(1).run()?.to_vec::<f32>()?;
+            for (found, &[a, b]) in found.into_iter().zip(&pairs) {
+                assert_eq!(found.to_bits(), expected(a, b).to_bits(), "{a:e}, {b:e} on {device}");
+            }
+            Ok(())
+        };
+        check(bare_add::UFUNC, |a, b| a + b)?;
+        check(larger::UFUNC, |a, b| std::cmp::max_by(a, b, f32::total_cmp))?;
+        check(ranked::UFUNC, ranked::scalar)
     })
 }
 

@@ -63,6 +63,12 @@ ufunc!(
         a < b
     }
 
+    /// One bit for each comparison.
+    #[types]
+    pub fn ranked(a: f32, b: f32) -> f32 {
+        ((a < b) as u32 + 2 * (a <= b) as u32 + 4 * (a == b) as u32) as f32
+    }
+
     /// Its inputs differ in dtype and size.
     #[types]
     pub fn grow(amount: f32, percent: i8) -> f32 {

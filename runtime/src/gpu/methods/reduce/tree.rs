@@ -18,6 +18,7 @@ use crate::layout::Dims;
 /// rounding errors grow.
 pub(super) const USUAL_LOADS: usize = 16;
 const MAX_LOADS: usize = 128;
+const FEW_LOADS: usize = 4;
 
 /// So many workgroups occupy the largest device to the end.
 const ENOUGH_WORKGROUPS: usize = 2048;
@@ -37,7 +38,9 @@ pub(super) fn run(driver: Driver<'_>, mut space: Space, start: Start) -> Outcome
     use Role::{Input, Mask, Partials, Presence, Total};
     let (loads, along) = (Loads::choose(driver, &space), space.runs_along_lines());
     let [lines, positions] = loads.counts(&space);
-    let team = Team::new(driver, along, [lines, positions], USUAL_LOADS);
+    // A small pass takes as long as one invocation does, so it is spread more thinly.
+    let share = lines * positions / (ENOUGH_WORKGROUPS * driver.workgroup_size());
+    let team = Team::new(driver, along, [lines, positions], share.clamp(FEW_LOADS, USUAL_LOADS));
     let chunk_len = chunk_len(driver, team, [lines, positions]);
     let (plan, chunks) = (Plan { loads, team, chunk_len }, positions.div_ceil(chunk_len));
     let chunk_axis = space.push_extra(chunks);

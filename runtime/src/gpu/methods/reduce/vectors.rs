@@ -34,12 +34,16 @@ impl Loads {
     pub const SINGLE: Loads = Loads { lanes: 1, across: false, stored: None, in_fours: false };
 
     pub fn choose(driver: Driver<'_>, space: &Space) -> Loads {
-        let budget = if driver.gpu.dialect.software { SOFTWARE_BUDGET } else { HARDWARE_BUDGET };
+        let is_software = driver.gpu.dialect.software;
+        let budget = if is_software { SOFTWARE_BUDGET } else { HARDWARE_BUDGET };
         let copies = budget / driver.operation.selected.code.profile.cost.max(2) as usize;
         let is_small = space.lines() * space.positions() < WORTH_TUNING;
+        let scalars = Loads { in_fours: true, ..Loads::SINGLE };
         let Some(input) = space.member(Role::Input) else { return Loads::SINGLE };
-        if is_small || copies < 4 || space.has(Role::Mask) {
+        if copies < 4 || space.has(Role::Mask) || (is_small && is_software) {
             return Loads::SINGLE;
+        } else if is_small {
+            return scalars;
         }
 
         let (size, across) = (input.dtype.size(), !space.runs_along_lines());
@@ -54,7 +58,7 @@ impl Loads {
         }
         match input.strides[axis] == 1 && lanes > 1 && lanes * size >= 4 {
             true => Loads { lanes, across, stored: Some(input.dtype), in_fours: true },
-            false => Loads { in_fours: true, ..Loads::SINGLE },
+            false => scalars,
         }
     }
 

@@ -21,11 +21,15 @@ const USUAL_BINS: usize = 1024;
 /// More workgroups would only contend for the target.
 const ENOUGH_WORKGROUPS: usize = 512;
 
-/// Fewer updates for each invocation would not pay for the bins.
-const MIN_TURNS: usize = 8;
+/// How many updates an invocation loads in one turn. A software driver compiles slowly.
+const HARDWARE_BATCH: usize = 4;
+const SOFTWARE_BATCH: usize = 2;
+
+/// Fewer would not pay for the bins.
+const MIN_TURNS: usize = 4;
 
 /// How many loop iterations to allow for one update, with its retries.
-const STEPS_PER_TURN: usize = 64;
+const STEPS_PER_UPDATE: usize = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(in crate::gpu::methods) struct Atomics {
@@ -49,10 +53,12 @@ pub(super) fn is_possible(driver: Driver<'_>) -> bool {
 
 pub(super) fn run(updates: Updates<'_>, space: Space) -> Outcome {
     let driver = updates.driver;
-    let (size, adds) = (driver.workgroup_size(), addition::adds_words(driver.operation));
+    let batch = if driver.gpu.dialect.software { SOFTWARE_BATCH } else { HARDWARE_BATCH };
+    let (per_turn, adds) =
+        (batch * driver.workgroup_size(), addition::adds_words(driver.operation));
     // A bin is a key and a partial result.
     let room = driver.workgroup_memory() / (4 + 4 * raw_words(driver.held()));
-    let max_turns = (driver.max_steps() / STEPS_PER_TURN).max(1);
+    let max_turns = (driver.max_steps() / (batch * STEPS_PER_UPDATE)).max(1);
     space.pieces(driver.gpu, Cuts::Anywhere).try_for_each(|piece| {
         let Some(target) = piece.member(Role::Target) else { return Ok(()) };
         let span = piece.span(target).len();
@@ -60,13 +66,14 @@ pub(super) fn run(updates: Updates<'_>, space: Space) -> Outcome {
             if span <= room { span.next_power_of_two().max(USUAL_BINS) } else { USUAL_BINS };
         let atomics = Atomics { adds, bins: wanted.min(room) };
         let count = piece.lines() * piece.positions();
-        let turns = count.div_ceil(size * ENOUGH_WORKGROUPS).max(MIN_TURNS);
-        let turns = turns.min(max_turns).min(count.div_ceil(size));
+        let turns = count.div_ceil(per_turn * ENOUGH_WORKGROUPS).max(MIN_TURNS);
+        let turns = turns.min(max_turns).min(count.div_ceil(per_turn));
 
         let mut pass = updates.pass(Program::AtomicScatter(updates.operand, atomics), &piece);
-        pass.argument("turns", turns).start(count.div_ceil(turns * size), |shader| {
+        pass.argument("turns", turns).start(count.div_ceil(turns * per_turn), |shader| {
             updates.define(shader, &piece);
             atomics.define(shader, target.dtype);
+            shader.line(format!("const BATCH = {batch}u;"));
             include(shader, include_str!("atomic.wgsl"));
         })
     })

@@ -52,7 +52,7 @@ pub(super) fn describe(pass: &mut Pass<'_>, piece: &Space, shape: &[usize]) {
 }
 
 /// Defines `locate(line, position)`, the index of the element to update. That is `NOWHERE` if the
-/// element is in another piece.
+/// element is in another piece. It has no branch, so the loads of several calls can overlap.
 pub(super) fn define_locate(shader: &mut Shader, piece: &Space) {
     let mut body = String::new();
     for member in &piece.members {
@@ -60,13 +60,14 @@ pub(super) fn define_locate(shader: &mut Shader, piece: &Space) {
         define_resolve(shader, role, member.dtype);
         body += &format!(
             "    let at{axis} = resolve_{role}(position) - args.{role}_first;\n    \
-             if at{axis} >= args.{role}_count {{ return NOWHERE; }}\n    \
+             is_here &= at{axis} < args.{role}_count;\n    \
              index += at{axis} * args.target_extra{axis};\n"
         );
     }
     shader.line("const NOWHERE = 0xffffffffu;");
     shader.line("fn locate(line: u32, position: u32) -> u32 {");
-    shader.line(format!("    var index = target_outer(line);\n{body}    return index;\n}}"));
+    shader.line("    var index = target_outer(line);\n    var is_here = true;");
+    shader.line(format!("{body}    return select(NOWHERE, index, is_here);\n}}"));
 }
 
 /// Defines `resolve_{role}(position)`: the index there, counted from the start of its axis. It is
@@ -84,9 +85,10 @@ fn define_resolve(shader: &mut Shader, role: Role, dtype: DType) {
     shader.line(format!("fn resolve_{role}(position: u32) -> u32 {{"));
     shader.line(format!("    let raw = load_{role}({role}_outer(0u) + {role}_inner(position));"));
     shader.line(format!("    let low = {low};\n    let high = {high};"));
+    let mut otherwise = "0xffffffffu".to_owned();
     if is_signed(dtype) {
         // The sum wraps, and so falls below the length, just if the index is not too negative.
-        shader.line(format!("    if high == 0xffffffffu {{ return low + args.{role}_len; }}"));
+        otherwise = format!("select({otherwise}, low + args.{role}_len, high == 0xffffffffu)");
     }
-    shader.line("    return select(0xffffffffu, low, high == 0u);\n}");
+    shader.line(format!("    return select({otherwise}, low, high == 0u);\n}}"));
 }

@@ -16,16 +16,26 @@ use crate::gpu::shader::access::raw_type;
 const HARDWARE_READERS: usize = 1 << 14;
 const SOFTWARE_READERS: usize = 8;
 
+/// How many indices a reader loads at once. A software driver waits for no load, and compiles slowly.
+const HARDWARE_LOOKAHEAD: usize = 16;
+const SOFTWARE_LOOKAHEAD: usize = 2;
+
 pub(super) fn run(updates: Updates<'_>, space: Space) -> Outcome {
     let driver = updates.driver;
-    let readers = if driver.gpu.dialect.software { SOFTWARE_READERS } else { HARDWARE_READERS };
-    space.pieces(driver.gpu, Cuts::InOrder(driver.max_steps())).try_for_each(|piece| {
+    let (readers, lookahead) = match driver.gpu.dialect.software {
+        true => (SOFTWARE_READERS, SOFTWARE_LOOKAHEAD),
+        false => (HARDWARE_READERS, HARDWARE_LOOKAHEAD),
+    };
+    // An index takes an iteration in each of several loops.
+    let steps = driver.max_steps() / 2;
+    space.pieces(driver.gpu, Cuts::InOrder(steps)).try_for_each(|piece| {
         let owners = (readers / piece.lines()).clamp(1, piece.positions());
         let mut pass = updates.pass(Program::OrderedScatter(updates.operand), &piece);
         pass.argument("owners", owners);
         pass.start((owners * piece.lines()).div_ceil(driver.workgroup_size()), |shader| {
             updates.define(shader, &piece);
             define_updated(shader, updates);
+            shader.line(format!("const LOOKAHEAD = {lookahead}u;"));
             include(shader, include_str!("ordered.wgsl"));
         })
     })

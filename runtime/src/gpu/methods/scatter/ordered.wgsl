@@ -6,9 +6,17 @@ fn work(workgroup: u32, local: u32) {
     let owner = number / args.lines;
     let line = number - owner * args.lines;
     if owner >= args.owners { return; }
-    for (var position = 0u; position < args.positions; position++) {
-        let index = locate(line, position);
-        if index != NOWHERE && owner_of(index) == owner {
+    for (var first = 0u; first < args.positions; first += LOOKAHEAD) {
+        // An update would hold up the next load, so these are all looked at before any is applied.
+        var owned = 0u;
+        for (var ahead = 0u; ahead < LOOKAHEAD; ahead++) {
+            let index = locate(line, min(first + ahead, args.positions - 1u));
+            let is_real = (first + ahead < args.positions) & (index != NOWHERE);
+            owned |= u32(is_real & (owner_of(index) == owner)) << ahead;
+        }
+        for (; owned != 0u; owned &= owned - 1u) {
+            let position = first + firstTrailingBit(owned);
+            let index = locate(line, position);
             store_target(index, updated(load_target(index), line, position));
         }
     }
