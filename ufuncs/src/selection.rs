@@ -7,14 +7,14 @@ ufunc!(
     #[types(T = [all])]
     #[reduce(reorderable)]
     pub fn maximum<T>(a: T, b: T) -> T {
-        unless_nan(a, unless_nan(b, a.max(b)))
+        a.maximum(b)
     }
 
     /// The smaller of two values, with -0 below +0. If either is NaN, so is the result.
     #[types(T = [all])]
     #[reduce(reorderable)]
     pub fn minimum<T>(a: T, b: T) -> T {
-        unless_nan(a, unless_nan(b, a.min(b)))
+        a.minimum(b)
     }
 
     /// The larger of two values, with +0 above -0. If one is NaN, it is the other.

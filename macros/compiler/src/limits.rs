@@ -29,3 +29,6 @@ pub const UNROLLED_COPIES: u64 = 256;
 
 /// Scalars and arrays in one tuple, nested ones included.
 pub const FIELDS: usize = 128;
+
+/// Nodes in the tree of one type; more than any type within the other limits needs.
+pub const TYPE_SIZE: usize = 16 * FIELDS;

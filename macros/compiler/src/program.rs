@@ -99,7 +99,15 @@ impl<'a> Program<'a> {
 
     fn length(&mut self, id: ConstId, bindings: &Bindings) -> Option<u32> {
         let site = self.source.constants[id].site;
-        let value = self.constant(id, bindings, Some(Scalar::Usize.into()))?.value;
+        // A call's signature is read before its types are inferred.
+        let is_open = |ty: &Type| ty.contains(&|inner| matches!(inner, Type::Unknown(_)));
+        let known = Bindings(bindings.0.iter().filter(|(_, ty)| !is_open(ty)).cloned().collect());
+        let evaluated = self.constant(id, &known, Some(Scalar::Usize.into()));
+        if evaluated.is_none() && known != *bindings {
+            let message = "this length cannot depend on an inferred type; take `const N: usize`";
+            self.report.error(site, message);
+        }
+        let value = evaluated?.value;
         let length = value.first()?.constant()?.bits as u32;
         if !(1..=limits::SCALARS).contains(&length) {
             let limit = limits::SCALARS;
@@ -122,8 +130,13 @@ impl<'a> Program<'a> {
         if let Some(known) = self.evaluated.get(&key) {
             return known.clone();
         }
-        if self.open_constants.contains(&id) || self.open_constants.len() == limits::NESTING {
+        if self.open_constants.contains(&id) {
             self.report.error(item.site, "this constant depends on itself; give it a value");
+            return None;
+        }
+        if self.open_constants.len() == limits::NESTING {
+            let limit = limits::NESTING;
+            self.report.error(item.site, format!("constants nest over {limit} deep; merge some"));
             return None;
         }
         self.open_constants.push(id);

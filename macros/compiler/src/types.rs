@@ -235,6 +235,11 @@ impl Type {
         }
     }
 
+    /// The number of types in this one's tree.
+    pub fn size(&self) -> usize {
+        1 + self.children().into_iter().map(Type::size).sum::<usize>()
+    }
+
     /// Whether `test` holds for this type or for one inside it.
     pub fn contains(&self, test: &impl Fn(&Type) -> bool) -> bool {
         test(self) || self.children().into_iter().any(|child| child.contains(test))

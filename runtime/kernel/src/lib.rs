@@ -31,6 +31,6 @@ pub mod __private {
 
     pub mod types {
         pub use half::{bf16, f16};
-        pub use num_complex::Complex;
+        pub use num_complex::{Complex, Complex32, Complex64};
     }
 }

@@ -1,8 +1,9 @@
 //! The type of each kind of expression.
 
 use super::{Checker, Class, Effort, Kind, Question};
-use crate::ast::{Expr, ExprKind, Field, Number, TypeExpr, TypeKind};
+use crate::ast::{Expr, ExprKind, Field, Number, Operator, TypeExpr};
 use crate::ir::Constant;
+use crate::limits;
 use crate::types::{Scalar, Type};
 
 impl<'s> Checker<'_, 's> {
@@ -11,7 +12,13 @@ impl<'s> Checker<'_, 's> {
         self.record(expr, ty)
     }
 
-    pub(super) fn record(&mut self, expr: &Expr, ty: Type) -> Type {
+    pub(super) fn record(&mut self, expr: &Expr, mut ty: Type) -> Type {
+        // A type can double in size with each statement, so this cannot wait for the end.
+        if matches!(expr.kind, ExprKind::Tuple(_) | ExprKind::Call(..))
+            && self.unknowns.resolved(&ty).size() > limits::TYPE_SIZE
+        {
+            ty = self.error(expr.site, super::too_large());
+        }
         self.typed.types[expr.id] = ty.clone();
         self.sites[expr.id] = Some(expr.site);
         ty
@@ -114,12 +121,17 @@ impl<'s> Checker<'_, 's> {
         {
             self.unknowns.unify(&source, &target);
         }
-        let is_generic = matches!(written.kind, TypeKind::Generic(_));
-        self.demands.push((
-            cast.site,
-            source,
-            Class::CastsTo { target: target.clone(), is_generic },
-        ));
+        if let ExprKind::Binary(Operator::Shl, left, right) = &value.kind
+            && let (ExprKind::Number(shifted), ExprKind::Number(count)) = (&left.kind, &right.kind)
+            && shifted.suffix.is_none()
+            && count.digits.parse::<u32>().is_ok_and(|count| count >= i32::BITS)
+        {
+            self.error(
+                left.site,
+                "this is an `i32`, so the shift gives 0; add a suffix, as in `1_u64`",
+            );
+        }
+        self.demands.push((cast.site, source, Class::casts_to(written, &target)));
         target
     }
 
@@ -137,7 +149,7 @@ impl<'s> Checker<'_, 's> {
                     Type::UNIT
                 })
             }
-            ExprKind::Method(name, arguments) => self.method(question, name, arguments, effort),
+            ExprKind::Method(name, arguments) => self.method(name, arguments, effort),
             ExprKind::Call(name, generics, arguments) => {
                 self.call(question, name, generics, arguments, effort)
             }

@@ -3,7 +3,7 @@
 use proc_macro2::Ident;
 
 use super::{Checker, Class, Effort, Kind};
-use crate::ast::{Expr, TypeExpr};
+use crate::ast::{Expr, ExprKind, TypeExpr};
 use crate::library::{self, Method, constants};
 use crate::parse::name_of;
 use crate::report::suggestion;
@@ -13,14 +13,10 @@ impl<'s> Checker<'_, 's> {
     /// `arguments` starts with the receiver.
     pub(super) fn method(
         &mut self,
-        call: &Expr,
         name: &Ident,
         arguments: &[Expr],
         effort: Effort,
     ) -> Option<Type> {
-        if effort == Effort::Decide {
-            self.type_literal_receiver(call, &name_of(name), arguments);
-        }
         let receiver = self.known(&arguments[0], effort)?;
         if receiver == Type::Invalid {
             return Some(Type::Invalid);
@@ -33,9 +29,13 @@ impl<'s> Checker<'_, 's> {
     }
 
     /// In `x * 2.0.sqrt()` and `2.0.powf(x)`, the literal takes the type of `x`.
-    fn type_literal_receiver(&mut self, call: &Expr, name: &str, arguments: &[Expr]) {
-        let receiver = self.type_of(&arguments[0]);
-        let is_integer = self.unknowns.kind(&receiver) == Some(Kind::Integer);
+    pub(super) fn type_literal_receiver(&mut self, call: &Expr) {
+        let ExprKind::Method(name, arguments) = &call.kind else { return };
+        let (name, receiver) = (&name_of(name), self.type_of(&arguments[0]));
+        let is_integer = match self.unknowns.kind(&receiver) {
+            None | Some(Kind::Any) => return,
+            Some(kind) => kind == Kind::Integer,
+        };
         let likely = [Scalar::I32, Scalar::F64].into_iter().skip(usize::from(!is_integer));
         let Some(method) = likely.into_iter().find_map(|ty| Method::find(&ty.into(), name)) else {
             return;
@@ -132,8 +132,7 @@ impl<'s> Checker<'_, 's> {
             ("i", Type::Complex(_), _) => Vec::new(),
             ("from_bits", _, Some(float)) => vec![float.unsigned().into()],
             ("from", ..) if let [source] = &given[..] => {
-                let class = Class::CastsTo { target: owner.clone(), is_generic: false };
-                self.demands.push((call.site, source.clone(), class));
+                self.demands.push((call.site, source.clone(), Class::casts_to(written, &owner)));
                 given
             }
             // `f32::max(a, b)` is `a.max(b)`.

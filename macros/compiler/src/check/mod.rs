@@ -149,6 +149,10 @@ impl<'c, 's> Checker<'c, 's> {
             let mut questions = std::mem::take(&mut self.questions);
             questions.retain(|question| !self.answer(question, Effort::Wait));
             if questions.len() == count {
+                questions.iter().for_each(|question| self.type_literal_receiver(question));
+                questions.retain(|question| !self.answer(question, Effort::Wait));
+            }
+            if questions.len() == count {
                 // Operators go first: they pass a known type on to the literals beside it.
                 let passes_type_on = |question: &Question| self.has_known_operand(question);
                 let next = questions.iter().position(passes_type_on).unwrap_or(0);
@@ -250,9 +254,13 @@ fn fault_of(ty: &Type) -> Option<String> {
     own.or_else(|| ty.children().into_iter().find_map(fault_of)).or_else(|| {
         let slots = Slot::all_of(ty);
         let is_long = |slot: &Slot| matches!(slot.shape, Shape::Array(n) if n > limits::SCALARS);
-        (slots.iter().any(is_long) || slots.len() > limits::FIELDS).then(|| {
-            let (scalars, fields) = (limits::SCALARS, limits::FIELDS);
-            format!("a value has at most {fields} fields and an array {scalars} elements; use a `#[param]` table")
-        })
+        (slots.iter().any(is_long) || slots.len() > limits::FIELDS).then(too_large)
     })
+}
+
+fn too_large() -> String {
+    let (scalars, fields) = (limits::SCALARS, limits::FIELDS);
+    format!(
+        "a value has at most {fields} fields and an array {scalars} elements; use a `#[param]` table"
+    )
 }

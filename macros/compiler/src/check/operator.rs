@@ -1,7 +1,7 @@
 //! The types of operators.
 
 use super::{Checker, Effort, Kind, Question};
-use crate::ast::{Expr, ExprKind, Operator};
+use crate::ast::{Expr, ExprKind, Operator, TypeExpr, TypeKind};
 use crate::report::Site;
 use crate::types::{Scalar, Type};
 
@@ -25,6 +25,12 @@ pub enum Class {
 }
 
 impl Class {
+    /// `target` is what `written` stands for.
+    pub(super) fn casts_to(written: &TypeExpr, target: &Type) -> Class {
+        let is_generic = matches!(written.kind, TypeKind::Generic(_));
+        Class::CastsTo { target: target.clone(), is_generic }
+    }
+
     /// Why `ty` is not of this class, and what to do.
     fn fault(&self, ty: &Type) -> Option<String> {
         let is = |test: fn(Scalar) -> bool| ty.scalar().is_some_and(test);
@@ -174,6 +180,11 @@ impl<'s> Checker<'_, 's> {
         else {
             return false;
         };
-        [left, right].iter().any(|operand| self.type_of(operand).scalar().is_some())
+        let [a, b] = [left, right].map(|operand| self.type_of(operand));
+        let is_literal = |ty| self.unknowns.kind(ty).is_some_and(|kind| kind != Kind::Any);
+        let decides = |known: &Type, other| {
+            known.scalar().is_some() || (known.is_complex() && is_literal(other))
+        };
+        decides(&a, &b) || decides(&b, &a)
     }
 }

@@ -91,24 +91,35 @@ fn definition(name: &Ident) -> TokenStream {
 
 /// A name that cannot clash with the user's.
 fn scaffold(name: &str, index: usize) -> Ident {
-    Ident::new(&format!("{name}{index}"), Span::mixed_site())
+    Ident::new(&format!("_{name}{index}"), Span::mixed_site())
 }
 
 /// Bodies may name `Complex` and the 16-bit floats without importing them. If the user did import
 /// them, this uses the import, which would otherwise draw a warning.
 fn type_uses(request: &Request) -> TokenStream {
     fn mentions(tokens: TokenStream, name: &str) -> bool {
-        tokens.into_iter().any(|token| match token {
-            TokenTree::Ident(ident) => ident == name,
-            TokenTree::Group(group) => mentions(group.stream(), name),
-            _ => false,
+        let mut colons = 0;
+        tokens.into_iter().any(|token| {
+            let is_qualified = colons == 2;
+            colons = if matches!(&token, TokenTree::Punct(p) if p.as_char() == ':') {
+                colons + 1
+            } else {
+                0
+            };
+            match token {
+                TokenTree::Ident(ident) => ident == name && !is_qualified,
+                TokenTree::Group(group) => mentions(group.stream(), name),
+                _ => false,
+            }
         })
     }
-    let types = [("Complex", quote!(Complex<f32>)), ("f16", quote!(f16)), ("bf16", quote!(bf16))];
-    let used: Vec<_> = types
+    let used: Vec<TokenStream> = ["Complex", "Complex32", "Complex64", "f16", "bf16"]
         .into_iter()
-        .filter(|(name, _)| mentions(request.items.clone(), name))
-        .map(|(_, ty)| ty)
+        .filter(|name| mentions(request.items.clone(), name))
+        .map(|name| match format_ident!("{name}") {
+            generic if name == "Complex" => quote!(#generic<f32>),
+            plain => quote!(#plain),
+        })
         .collect();
     let runtime = &request.runtime;
     match used.is_empty() {

@@ -10,7 +10,7 @@ pub const REAL: &[&str] = &[
     "abs sqrt floor ceil trunc round_ties_even round fract signum recip() -> T",
     "to_degrees to_radians() -> T",
     "is_nan is_infinite is_finite is_sign_positive is_sign_negative() -> bool",
-    "min max copysign midpoint div_euclid rem_euclid(T) -> T",
+    "min max minimum maximum copysign midpoint div_euclid rem_euclid(T) -> T",
     "mul_add clamp(T, T) -> T",
     "frexp() -> (T, i32)",
     "ldexp powi(i32) -> T",
@@ -35,7 +35,7 @@ pub const INTEGER: &[&str] = &[
     "count_ones count_zeros leading_zeros leading_ones trailing_zeros trailing_ones() -> u32",
     "ilog2 ilog10() -> u32",
     "ilog(T) -> u32",
-    "min max midpoint div_euclid rem_euclid div_ceil next_multiple_of(T) -> T",
+    "min max minimum maximum midpoint div_euclid rem_euclid div_ceil next_multiple_of(T) -> T",
     "wrapping_add wrapping_sub wrapping_mul wrapping_div wrapping_rem(T) -> T",
     "wrapping_div_euclid wrapping_rem_euclid(T) -> T",
     "saturating_add saturating_sub saturating_mul saturating_div(T) -> T",
@@ -48,7 +48,9 @@ pub const INTEGER: &[&str] = &[
 ];
 
 /// Methods of unsigned integers alone.
-pub const UNSIGNED: &[&str] = &["wrapping_add_signed saturating_add_signed(S) -> T"];
+pub const UNSIGNED: &[&str] = &[
+    "wrapping_add_signed wrapping_sub_signed saturating_add_signed saturating_sub_signed(S) -> T",
+];
 
 /// Methods of signed integers alone.
 pub const SIGNED: &[&str] = &[
@@ -58,7 +60,7 @@ pub const SIGNED: &[&str] = &[
 
 /// Methods of `bool`. The library has them in its module `integer`.
 pub const BOOL: &[&str] =
-    &["abs() -> T", "is_nan() -> bool", "min max(T) -> T", "clamp(T, T) -> T"];
+    &["abs() -> T", "is_nan() -> bool", "min max minimum maximum(T) -> T", "clamp(T, T) -> T"];
 
 /// Methods of complex numbers.
 pub const COMPLEX: &[&str] = &[
@@ -68,7 +70,7 @@ pub const COMPLEX: &[&str] = &[
     "to_polar() -> (R, R)",
     "is_nan is_infinite is_finite is_normal() -> bool",
     "scale unscale powf log expf(R) -> T",
-    "powc fdiv min max(T) -> T",
+    "powc fdiv min max minimum maximum(T) -> T",
     "powi(i32) -> T",
     "powu(u32) -> T",
     "mul_add clamp(T, T) -> T",

@@ -15,6 +15,7 @@ pub struct Method {
 
 impl Method {
     pub fn find(receiver: &Type, name: &str) -> Option<Method> {
+        let name = canonical(name);
         lines(receiver).find_map(|line| {
             let (names, signature) = line.split_once('(')?;
             let (arguments, result) = signature.split_once(") -> ")?;
@@ -36,6 +37,11 @@ impl Method {
             None => spelled(self.result, receiver),
         }
     }
+}
+
+/// A `strict_` method panics on overflow, which a kernel cannot, so it wraps.
+pub fn canonical(name: &str) -> String {
+    name.strip_prefix("strict_").map_or(name.to_owned(), |rest| format!("wrapping_{rest}"))
 }
 
 fn spelled(word: &str, receiver: &Type) -> Type {

@@ -42,16 +42,23 @@ impl Lowerer<'_> {
                 let (a, b) = (self.expr(left)?, self.expr(right)?);
                 self.operator(*operator, &a, &b)
             }
-            ExprKind::Assign(operator, target, value) => {
-                let mut value = self.expr(value)?;
-                if let Some(operator) = operator {
-                    let place = self.place(target)?;
-                    let current = self.read(&place, self.type_of(target));
-                    value = self.operator(*operator, &current, &value);
-                    self.write(&place, self.type_of(target), value);
+            ExprKind::Assign(None, target, value) => {
+                let value = self.expr(value)?;
+                self.assign(target, value)?;
+                Vec::new()
+            }
+            ExprKind::Assign(Some(operator), target, value) => {
+                let ty = self.type_of(target);
+                // Rust evaluates the right side first only for primitive types.
+                let (place, value) = if ty.is_complex() {
+                    (self.place(target)?, self.expr(value)?)
                 } else {
-                    self.assign(target, value)?;
-                }
+                    let value = self.expr(value)?;
+                    (self.place(target)?, value)
+                };
+                let current = self.read(&place, ty);
+                let value = self.operator(*operator, &current, &value);
+                self.write(&place, ty, value);
                 Vec::new()
             }
             ExprKind::Cast(value, _) => {

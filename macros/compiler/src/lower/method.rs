@@ -9,7 +9,8 @@ use crate::types::{Scalar, Type};
 impl Lowerer<'_> {
     /// `arguments` starts with the receiver.
     pub(super) fn method(&mut self, name: &str, arguments: &[Expr]) -> Option<Value> {
-        let receiver = self.type_of(&arguments[0]);
+        let (name, receiver) = (library::canonical(name), self.type_of(&arguments[0]));
+        let name = name.as_str();
         if matches!(receiver, Type::Array(..) | Type::Table(_)) {
             let place = self.place(&arguments[0])?;
             let length = self.length(&place, receiver);
@@ -131,6 +132,9 @@ impl Lowerer<'_> {
         let op = match name {
             "is_nan" => return Some(Constant::bool(false).into()),
             "abs" if !ty.is_signed() => return Some(x.clone()),
+            "pow" | "wrapping_pow" => {
+                return Some(self.constant_power(x, values[1].constant()?.int()));
+            }
             "wrapping_neg" => return Some(self.negate(x)),
             "unbounded_shl" => return Some(self.shift(Op::Shl, x, &values[1])),
             "unbounded_shr" => return Some(self.shift(Op::Shr, x, &values[1])),

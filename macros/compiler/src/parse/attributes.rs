@@ -15,10 +15,29 @@ use crate::types::{Bindings, Scalar, Type};
 const IGNORED: &[&str] =
     &["doc", "allow", "expect", "warn", "deny", "inline", "must_use", "rustfmt"];
 
+/// Collects attributes.
+pub(super) struct Attributes<'s>(Vec<&'s Attribute>);
+
+impl<'s> syn::visit::Visit<'s> for Attributes<'s> {
+    fn visit_attribute(&mut self, attribute: &'s Attribute) {
+        self.0.push(attribute);
+    }
+
+    // A nested item is refused whole or, if it is a constant, visited when it is declared.
+    fn visit_item(&mut self, _: &'s syn::Item) {}
+}
+
 impl Parser<'_> {
     /// Checks attributes in a place where none has a meaning.
     pub(super) fn plain_attributes(&mut self, attributes: &[Attribute]) {
         attributes.iter().for_each(|attribute| self.plain_attribute(attribute));
+    }
+
+    /// Checks every attribute that `walk` visits, however deep.
+    pub(super) fn inner_attributes<'s>(&mut self, walk: impl FnOnce(&mut Attributes<'s>)) {
+        let mut found = Attributes(Vec::new());
+        walk(&mut found);
+        found.0.into_iter().for_each(|attribute| self.plain_attribute(attribute));
     }
 
     pub(super) fn plain_attribute(&mut self, attribute: &Attribute) {

@@ -94,7 +94,6 @@ impl Parser<'_> {
     }
 
     fn local(&mut self, local: &syn::Local) -> Statement {
-        self.plain_attributes(&local.attrs);
         let value = match &local.init {
             Some(syn::LocalInit { diverge: Some((keyword, _)), .. }) => {
                 self.invalid(keyword, "`let … else` is not supported; use `match`")
@@ -112,7 +111,6 @@ impl Parser<'_> {
     }
 
     fn branch(&mut self, branch: &syn::ExprIf) -> Expr {
-        self.plain_attributes(&branch.attrs);
         let marked = self.rare_condition(&branch.cond);
         let condition = self.boxed(marked.unwrap_or(&branch.cond));
         let then = Box::new(self.block(&branch.then_branch));
@@ -131,7 +129,6 @@ impl Parser<'_> {
     }
 
     fn arm(&mut self, arm: &syn::Arm) -> Arm {
-        self.plain_attributes(&arm.attrs);
         let (pattern, guard) = match &arm.pat {
             syn::Pat::Guard(guarded) => (&*guarded.pat, Some(&guarded.guard)),
             plain => (plain, None),
@@ -177,7 +174,9 @@ impl Parser<'_> {
             elements => Source::Elements(self.expr(elements)),
         };
         self.scoped(|parser| {
+            let first_item = parser.frame.local_count;
             let pattern = parser.pattern(&repeat.pat, Refutable::No);
+            parser.frame.loop_items.extend(first_item..parser.frame.local_count);
             let (body, has_jumps) = parser.loop_body(&repeat.label, &repeat.body, false);
             let parsed = For { pattern, source, adaptors, is_enumerated, body, has_jumps };
             parser.node(repeat.for_token.span, ExprKind::For(Box::new(parsed)))

@@ -3,8 +3,8 @@
 use proc_macro2::{Ident, Span};
 use syn::BinOp;
 
-use super::{Meaning, Parser, name_of};
-use crate::ast::{Expr, ExprKind, Field, Number, Operator};
+use super::{Meaning, Parser};
+use crate::ast::{Expr, ExprKind, Field, Number, Operator, Pattern, PatternKind, Statement};
 use crate::limits;
 use crate::report::Site;
 use crate::types::Scalar;
@@ -130,10 +130,20 @@ impl Parser<'_> {
             (syn::UnOp::Neg(_), _) => ExprKind::Neg,
             (syn::UnOp::Not(_), _) => ExprKind::Not,
             // Iterating yields values, so the `*` of `*c` has nothing to do.
-            _ => return self.expr(&unary.expr),
+            (_, syn::Expr::Path(path)) if self.is_loop_item(path) => return self.path(path),
+            (other, _) => {
+                let message = "values are copied, so remove this `*`; for a power, write \
+                               `x.powi(2)`, `x.powf(y)` or `n.pow(2)`";
+                return self.invalid(other, message);
+            }
         };
         let operand = self.boxed(&unary.expr);
         self.node(Site::of(&unary.op).to(operand.site), build(operand))
+    }
+
+    fn is_loop_item(&self, path: &syn::ExprPath) -> bool {
+        let meaning = path.path.get_ident().and_then(|name| self.lookup(name));
+        matches!(meaning, Some((Meaning::Local { id, .. }, _)) if self.frame.loop_items.contains(&id))
     }
 
     fn binary(&mut self, binary: &syn::ExprBinary) -> Expr {
@@ -176,8 +186,8 @@ impl Parser<'_> {
             syn::Expr::Tuple(tuple) if may_destructure => {
                 return tuple.elems.iter().find_map(|field| self.place_fault(field, true));
             }
-            syn::Expr::Path(path) if let Some(name) = path.path.get_ident().map(name_of) => {
-                match self.lookup(&name) {
+            syn::Expr::Path(path) if let Some(name) = path.path.get_ident() => {
+                match self.lookup(name) {
                     Some((Meaning::Local { is_mutable: true, .. }, _)) => return None,
                     Some((Meaning::Local { .. }, _)) => {
                         format!("`{name}` is not mutable; declare it as `mut {name}`")
@@ -214,8 +224,19 @@ impl Parser<'_> {
         match (literal.path.segments.last(), part("re"), part("im")) {
             (Some(owner), Some(re), Some(im)) if is_complex => {
                 let new = Ident::new("new", owner.ident.span());
-                let kind = ExprKind::Construct(self.named_type(owner), new, self.exprs([re, im]));
-                self.node(Site::of(literal), kind)
+                let (site, ty) = (Site::of(literal), self.named_type(owner));
+                let [re, mut im] = [re, im].map(|part| self.expr(part));
+                // Fields are evaluated in the order written.
+                let mut first = Vec::new();
+                if matches!(&literal.fields[0].member, syn::Member::Named(name) if name == "im") {
+                    let local = self.new_local();
+                    let kind = PatternKind::Bind { local, is_mutable: false, inner: None };
+                    let saved = self.node(im.site, ExprKind::Local(local));
+                    let value = std::mem::replace(&mut im, saved);
+                    first.push(Statement::Let(Pattern { site, kind }, None, value));
+                }
+                let value = self.node(site, ExprKind::Construct(ty, new, vec![re, im]));
+                self.node(site, ExprKind::Block(first, Some(Box::new(value))))
             }
             _ => self.invalid(literal, "the only struct is `Complex { re, im }`; use a tuple"),
         }

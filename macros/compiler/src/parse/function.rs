@@ -2,6 +2,7 @@
 
 use proc_macro2::Ident;
 use quote::format_ident;
+use syn::visit::Visit;
 
 use super::pattern::Refutable;
 use super::{Parser, name_of};
@@ -20,6 +21,7 @@ impl Parser<'_> {
                 TypeExpr { site: Site::from(&signature.ident), kind: TypeKind::Known(Type::UNIT) }
             }
         };
+        self.inner_attributes(|visitor| visitor.visit_block(&item.block));
         let mut arguments = Vec::new();
         let body = self.body(false, |parser| {
             arguments = parser.arguments(signature);

@@ -2,6 +2,7 @@
 
 use proc_macro2::Ident;
 
+use super::types::COMPLEX_NAMES;
 use super::{Parser, name_of};
 use crate::ast::Import;
 use crate::limits;
@@ -37,7 +38,7 @@ impl Parser<'_> {
         let name = name_of(rename.unwrap_or(last));
         if path[0] == "std" || path[0] == "core" {
             self.std_paths.insert(name, path);
-        } else if ["Complex", "f16", "bf16"].contains(&name.as_str()) {
+        } else if COMPLEX_NAMES.iter().chain(&["f16", "bf16"]).any(|known| *known == name) {
             // These types are always known.
         } else if self.invocation.imports.iter().any(|import| import.name == name) {
             self.refuse(tree, format!("`{name}` is imported twice; rename one with `as`"));

@@ -12,9 +12,10 @@ mod types;
 use std::collections::HashMap;
 use std::fmt::Display;
 
-use proc_macro2::Ident;
+use proc_macro2::{Ident, Span};
 use quote::ToTokens;
 use syn::ext::IdentExt;
+use syn::visit::Visit;
 
 use crate::ast::{Body, ConstId, ConstItem, Expr, ExprKind, Invocation, LocalId, TypeExpr};
 use crate::report::{Report, Site};
@@ -50,9 +51,16 @@ pub fn name_of(ident: &Ident) -> String {
     ident.unraw().to_string()
 }
 
+/// Whether two names were written by the same `macro_rules!` expansion, or both by none. Stable Rust
+/// shows hygiene only in a span's debug form.
+fn same_expansion(a: Span, b: Span) -> bool {
+    let hygiene = |span: Span| format!("{:?}", span.located_at(Span::call_site()));
+    hygiene(a) == hygiene(b)
+}
+
 #[derive(Clone, Copy)]
 enum Meaning {
-    Local { id: LocalId, is_mutable: bool },
+    Local { id: LocalId, is_mutable: bool, origin: Span },
     Const(ConstId),
 }
 
@@ -65,6 +73,8 @@ struct Frame {
     local_count: usize,
     is_constant: bool,
     loops: Vec<control::OpenLoop>,
+    /// The locals that a `for` binds. Rust may give these as references.
+    loop_items: Vec<LocalId>,
 }
 
 struct Parser<'a> {
@@ -111,6 +121,11 @@ impl<'a> Parser<'a> {
         Expr { id: self.frame.expr_count - 1, site: site.into(), kind }
     }
 
+    fn new_local(&mut self) -> LocalId {
+        self.frame.local_count += 1;
+        self.frame.local_count - 1
+    }
+
     fn scoped<T>(&mut self, parse: impl FnOnce(&mut Self) -> T) -> T {
         let depth = self.scope.len();
         let parsed = parse(self);
@@ -140,7 +155,7 @@ impl<'a> Parser<'a> {
                                share the value through a `#[helper]` function";
                 self.refuse(&item.vis, message);
             }
-            self.plain_attributes(&item.attrs);
+            self.inner_attributes(|visitor| visitor.visit_item_const(item));
             let id = self.reserve_constant(Site::from(&item.ident));
             self.scope.push((name_of(&item.ident), Meaning::Const(id)));
             declared.push((id, item));
@@ -171,9 +186,15 @@ impl<'a> Parser<'a> {
         (item.ty, item.body) = (ty, body);
     }
 
-    /// What `name` means here, and whether it is a local of an enclosing function.
-    fn lookup(&self, name: &str) -> Option<(Meaning, bool)> {
-        let depth = self.scope.iter().rposition(|(known, _)| known == name)?;
+    /// What `ident` means here, and whether it is a local of an enclosing function.
+    fn lookup(&self, ident: &Ident) -> Option<(Meaning, bool)> {
+        let name = name_of(ident);
+        let namesakes = || (0..self.scope.len()).rev().filter(|&at| self.scope[at].0 == name);
+        let is_visible = |&at: &usize| match self.scope[at].1 {
+            Meaning::Local { origin, .. } => same_expansion(origin, ident.span()),
+            Meaning::Const(_) => true,
+        };
+        let depth = namesakes().find(is_visible).or_else(|| namesakes().next())?;
         let meaning = self.scope[depth].1;
         Some((meaning, depth < self.frame.scope_base && matches!(meaning, Meaning::Local { .. })))
     }

@@ -19,7 +19,7 @@ impl Parser<'_> {
 
     pub(super) fn name(&mut self, ident: &Ident) -> Expr {
         let name = name_of(ident);
-        let kind = match self.lookup(&name) {
+        let kind = match self.lookup(ident) {
             Some((_, true)) => {
                 return self.invalid(ident, "a constant cannot use a local; use `let` instead");
             }

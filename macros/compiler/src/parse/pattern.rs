@@ -1,5 +1,6 @@
 //! Patterns.
 
+use super::types::COMPLEX_NAMES;
 use super::{Meaning, Parser, name_of};
 use crate::ast::{Pattern, PatternKind};
 use crate::report::Site;
@@ -90,8 +91,11 @@ impl Parser<'_> {
         since: usize,
     ) -> PatternKind {
         let name = name_of(&binding.ident);
-        if matches!(self.lookup(&name), Some((Meaning::Const(_), _)))
+        // A constant from outside cannot be seen, and as a new name it would match everything.
+        let looks_constant = refutable == Refutable::Yes && name.starts_with(char::is_uppercase);
+        if matches!(self.lookup(&binding.ident), Some((Meaning::Const(_), _)))
             || self.const_generics.contains(&name)
+            || looks_constant
         {
             return PatternKind::Value(self.name(&binding.ident));
         }
@@ -101,9 +105,9 @@ impl Parser<'_> {
         if self.scope[since..].iter().any(|(bound, _)| *bound == name) {
             self.refuse(&binding.ident, format!("`{name}` is bound twice; rename one"));
         }
-        let (local, is_mutable) = (self.frame.local_count, binding.mutability.is_some());
-        self.frame.local_count += 1;
-        self.scope.push((name, Meaning::Local { id: local, is_mutable }));
+        let (local, is_mutable) = (self.new_local(), binding.mutability.is_some());
+        let origin = binding.ident.span();
+        self.scope.push((name, Meaning::Local { id: local, is_mutable, origin }));
         let inner = binding.subpat.as_ref();
         let inner = inner.map(|(_, inner)| Box::new(self.pattern_since(inner, refutable, since)));
         PatternKind::Bind { local, is_mutable, inner }
@@ -130,5 +134,5 @@ impl Parser<'_> {
 }
 
 pub(super) fn is_complex(path: &syn::Path) -> bool {
-    path.segments.last().is_some_and(|last| last.ident == "Complex")
+    path.segments.last().is_some_and(|last| COMPLEX_NAMES.iter().any(|name| last.ident == name))
 }

@@ -2,11 +2,13 @@
 
 use syn::{GenericArgument, PathArguments};
 
-use super::{Parser, name_of};
+use super::{Meaning, Parser, name_of};
 use crate::ast::{TypeExpr, TypeKind};
 use crate::limits;
 use crate::report::{Report, Site};
 use crate::types::{Scalar, Type};
+
+pub(super) const COMPLEX_NAMES: [&str; 3] = ["Complex", "Complex32", "Complex64"];
 
 /// A type without generics or constants, as in a type list or an imported signature.
 pub fn concrete_type(ty: &syn::Type) -> Option<Type> {
@@ -110,6 +112,14 @@ impl Parser<'_> {
             other => return vec![self.invalid_type(Site::of(other), "expected `<` here")],
         };
         let parse = |argument: &GenericArgument| match argument {
+            // The syntax of a named constant here is that of a type.
+            GenericArgument::Type(syn::Type::Path(path))
+                if let Some(name) = path.path.get_ident()
+                    && (self.const_generics.contains(&name_of(name))
+                        || matches!(self.lookup(name), Some((Meaning::Const(_), _)))) =>
+            {
+                self.length(&syn::parse_quote!(#name))
+            }
             GenericArgument::Type(ty) => self.type_expr(ty),
             GenericArgument::Const(length) => self.length(length),
             other => self.invalid_type(Site::of(other), "write a type here"),

@@ -11,7 +11,10 @@ use crate::table::{Code, Fragment, Level, Profile, RawParam};
 const REPAIR_BLOCK: usize = 256;
 
 /// Beyond this cost, copying the input aside first adds little, so no in-place kernel is built.
-const MAX_IN_PLACE_COST: u32 = 8;
+const MAX_IN_PLACE_COST: u32 = 9;
+
+/// Beyond this cost, inlining all callees would take LLVM minutes, so the scalar form is used.
+const MAX_VECTOR_COST: u32 = 10_000;
 
 /// One loop's scalar function, over lists of held types. `ufunc!` implements it.
 pub trait Elementwise: 'static {
@@ -150,10 +153,10 @@ trait Levels<const IN_PLACE: bool>: Elementwise {
             let (outputs, params) =
                 (Self::Outputs::through(outputs, first), Self::Params::read(params));
             let mut start = 0;
-            if const { !VECTOR || !Self::PROFILE.defers } {
+            if const { !VECTOR || Self::PROFILE.cost > MAX_VECTOR_COST || !Self::PROFILE.defers } {
                 while start < len {
                     let row = Self::Inputs::load(inputs, start);
-                    let row = if const { VECTOR } {
+                    let row = if const { VECTOR && Self::PROFILE.cost <= MAX_VECTOR_COST } {
                         Self::vector(row, params).0
                     } else {
                         Self::scalar(row, params)

@@ -131,6 +131,8 @@ fn mixed_signedness() {
             for (s, u) in values.iter().flat_map(|&s| values.iter().map(move |&u| (s as $S, u as $U))) {
                 check!(wrapping_add_signed(u, s));
                 check!(saturating_add_signed(u, s));
+                check!(wrapping_sub_signed(u, s));
+                check!(saturating_sub_signed(u, s));
                 check!(wrapping_add_unsigned(s, u));
                 check!(wrapping_sub_unsigned(s, u));
                 check!(saturating_add_unsigned(s, u));

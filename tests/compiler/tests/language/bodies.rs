@@ -1,7 +1,7 @@
 //! Control flow, patterns, arrays and inference. Each body is also plain Rust, which is the reference.
 #![allow(clippy::all, reason = "the bodies are odd on purpose")]
 
-use runtime::ufunc;
+use runtime::{Complex, ufunc};
 use ufunc_compiler_tests::check::{assert_everywhere, column};
 
 /// Checks that a body of `x: i32` means what it means in Rust, for small `x`.
@@ -105,6 +105,21 @@ as_in_rust! {
         a + b
     }
 
+    loop_items_may_be_dereferenced(x) {
+        const WEIGHTS: [i32; 3] = [2_i32.pow(4), -3, 5];
+        let mut sum = x.pow(3).strict_add(1);
+        for weight in WEIGHTS.iter() { sum += x * *weight; }
+        sum
+    }
+
+    complex_parts_are_evaluated_in_order(x) {
+        let mut n = x;
+        let z = Complex { im: { n += 1; n as f64 }, re: { n *= 2; n as f64 } };
+        let (mut all, mut at) = ([z; 2], 0);
+        all[at] += { at += 1; z };
+        (all[0].re * 100.0 + all[at].im) as i32
+    }
+
     conditions_short_circuit(x) {
         let mut calls = 0;
         let found = (x > 5 && { calls += 1; x < 9 }) || { calls += 10; x == 0 };
@@ -119,6 +134,67 @@ as_in_rust! {
         let single: f32 = third;
         (total >> 3) as i32 + (single * 3e7) as i32 + (3_000_000_000 as u32 >> 20) as i32
     }
+}
+
+#[test]
+fn a_macro_s_locals_do_not_capture_its_caller_s() {
+    macro_rules! define {
+        ($x:ident => $value:expr) => {
+            ufunc!(
+                #[types]
+                fn shifted($x: i32) -> i32 {
+                    let offset = 100;
+                    $value + offset
+                }
+            );
+        };
+    }
+    define!(offset => offset * 2);
+    assert_everywhere(shifted::UFUNC, &[column([3])], &[column([106])]);
+}
+
+#[test]
+fn literal_receivers_take_their_type_from_afar() {
+    ufunc!(
+        #[types]
+        fn scaled(x: f32) -> (f32, Complex<f32>) {
+            (1.0 / 16.0.sqrt() * x, Complex32 { re: x, im: 1.0 } / 4.0.sqrt())
+        }
+    );
+    let expected = [column([0.75_f32]), column([Complex::new(1.5_f32, 0.5)])];
+    assert_everywhere(scaled::UFUNC, &[column([3.0_f32])], &expected);
+}
+
+#[test]
+fn helpers_that_multiply_their_size_still_compile_quickly() {
+    ufunc!(
+        const STEPS: usize = 32;
+
+        #[types]
+        fn mixed(mut x: u32) -> u32 {
+            for _ in 0..STEPS {
+                x = rounds::<STEPS>(x);
+            }
+            x
+        }
+
+        fn rounds<const N: usize>(mut x: u32) -> u32 {
+            for _ in 0..N {
+                x = round(x);
+            }
+            x
+        }
+
+        fn round(mut x: u32) -> u32 {
+            for shift in 1..=32 {
+                x ^= x * 5 >> shift;
+            }
+            x
+        }
+    );
+    let round = |x: u32| (1..=32).fold(x, |x, shift| x ^ x.wrapping_mul(5).unbounded_shr(shift));
+    let expected = (0..32 * 32).fold(7, |x, _| round(x));
+    assert_eq!(mixed(&[7_u32]).unwrap().to_vec::<u32>().unwrap(), [expected]);
 }
 
 #[test]

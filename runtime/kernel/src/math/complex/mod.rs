@@ -25,7 +25,7 @@ pub use division::{div, div as fdiv, recip, recip as finv, recip as inv};
 pub use exponential::{exp, exp_m1, exp2};
 pub use hyperbolic::{cos, cosh, sin, sinh, tan, tanh};
 pub use logarithm::{ln, ln_1p, log, log2, log10};
-pub use order::{clamp, max, min};
+pub use order::{clamp, max, maximum, min, minimum};
 pub use polar::{arg, cis, from_polar, norm, norm as abs, to_polar};
 pub use power::{expf, powc, powf, powi, powu};
 pub use range::{is_finite, is_infinite, is_nan, is_normal};

@@ -15,6 +15,18 @@ ufunc!(
         if !b.is_nan() && (a.is_nan() || b > a) { b } else { a }
     }
 
+    /// The smaller of two values, or the first that is NaN.
+    #[helper(T = [f32, f64])]
+    pub fn minimum<T>(a: Complex<T>, b: Complex<T>) -> Complex<T> {
+        if !a.is_nan() && (b.is_nan() || b < a) { b } else { a }
+    }
+
+    /// The larger of two values, or the first that is NaN.
+    #[helper(T = [f32, f64])]
+    pub fn maximum<T>(a: Complex<T>, b: Complex<T>) -> Complex<T> {
+        if !a.is_nan() && (b.is_nan() || b > a) { b } else { a }
+    }
+
     /// `z` raised to `low` and then lowered to `high`. A NaN `z` stays; a NaN bound is ignored.
     #[helper(T = [f32, f64])]
     pub fn clamp<T>(z: Complex<T>, low: Complex<T>, high: Complex<T>) -> Complex<T> {

@@ -15,6 +15,18 @@ ufunc!(
         if b > a { b } else { a }
     }
 
+    /// `min`, for bodies that are generic over floats too.
+    #[helper(T = [bool, int])]
+    pub fn minimum<T>(a: T, b: T) -> T {
+        min(a, b)
+    }
+
+    /// `max`, for bodies that are generic over floats too.
+    #[helper(T = [bool, int])]
+    pub fn maximum<T>(a: T, b: T) -> T {
+        max(a, b)
+    }
+
     /// The value from `low` to `high` that is nearest to `x`, or `high` if that is below `low`.
     #[helper(T = [bool, int])]
     pub fn clamp<T>(x: T, low: T, high: T) -> T {

@@ -77,6 +77,19 @@ ufunc!(
         saturate((sum, (sum < a) != (b < 0)), b < 0)
     }
 
+    /// The wrapped difference of an unsigned and a signed integer.
+    #[helper((U, S) = [(u8, i8), (u16, i16), (u32, i32), (u64, i64)])]
+    pub fn wrapping_sub_signed<U, S>(a: U, b: S) -> U {
+        a - b as U
+    }
+
+    /// The difference of an unsigned and a signed integer, or the limit that it passes.
+    #[helper((U, S) = [(u8, i8), (u16, i16), (u32, i32), (u64, i64)])]
+    pub fn saturating_sub_signed<U, S>(a: U, b: S) -> U {
+        let difference = a - b as U;
+        saturate((difference, (difference > a) != (b < 0)), b > 0)
+    }
+
     /// The wrapped sum of a signed and an unsigned integer.
     #[helper((S, U) = [(i8, u8), (i16, u16), (i32, u32), (i64, u64)])]
     pub fn wrapping_add_unsigned<S, U>(a: S, b: U) -> S {

@@ -33,7 +33,7 @@ pub use hyperbolic::{cosh, sinh, tanh};
 pub use hypotenuse::hypot;
 pub use inverse_hyperbolic::{acosh, asinh, atanh};
 pub use logarithm::{ln, ln_1p, log2, log10};
-pub use order::{clamp, max, midpoint, min};
+pub use order::{clamp, max, maximum, midpoint, min, minimum};
 pub use power::powf;
 pub use remainder::{div_euclid, fmod, rem_euclid};
 pub use representation::{frexp, is_normal, is_subnormal, ldexp, next_down, next_up};

@@ -20,6 +20,23 @@ ufunc!(
         if a.is_nan() { b } else { larger }
     }
 
+    /// The smaller of two values, with -0 below +0. If either is NaN, so is the result.
+    #[helper(T = [f32, f64])]
+    pub fn minimum<T>(a: T, b: T) -> T {
+        // The two differ only for zeros and NaN, which keep their sign or stay NaN under `|`.
+        let (one, other) = (if a < b { a } else { b }, if b < a { b } else { a });
+        T::from_bits(one.to_bits() | other.to_bits())
+    }
+
+    /// The larger of two values, with +0 above -0. If either is NaN, so is the result.
+    #[helper(T = [f32, f64])]
+    pub fn maximum<T>(a: T, b: T) -> T {
+        // As in `minimum`, but the result is negative only if both are.
+        let (one, other) = (if a > b { a } else { b }, if b > a { b } else { a });
+        let (one, other) = (one.to_bits(), other.to_bits());
+        T::from_bits((one | other) ^ ((one ^ other) & (-T::ZERO).to_bits()))
+    }
+
     /// The value from `low` to `high` that is nearest to `x`, or NaN if `x` is NaN.
     ///
     /// A NaN bound is ignored, and `high` wins if it is below `low`.
