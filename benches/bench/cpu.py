@@ -45,9 +45,7 @@ def elementwise() -> None:
         (small, numpy_small, call), (large, numpy_large, _) = (
             timed(row, side) for side in (IN_CACHE, LARGE)
         )
-        ratios.append(
-            (numpy_small / small, numpy_small / with_avx2(call), numpy_large / large)
-        )
+        ratios.append((numpy_small / small, numpy_small / with_avx2(call), numpy_large / large))
         line(row, duration(small), *ratios[-1][:2], duration(large), ratios[-1][2])
     means = [mean(ratio[column] for ratio in ratios) for column in range(3)]
     line("**Geometric mean**", "", *means[:2], "", means[2])

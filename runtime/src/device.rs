@@ -231,7 +231,8 @@ impl Memory {
         }
     }
 
-    /// Copies `bytes` bytes from byte `start` of this memory to the beginning of `target`.
+    /// Copies `bytes` bytes from byte `start` of this memory to the beginning of `target`. At least
+    /// one of the two is the host's.
     ///
     /// # Safety
     ///
@@ -256,7 +257,7 @@ impl Memory {
                 from.gpu().download(from, start, target)?;
             }
             #[cfg(feature = "gpu")]
-            (Memory::Gpu(from), Memory::Gpu(to)) => to.gpu().copy(from, start, bytes, to)?,
+            (Memory::Gpu(_), Memory::Gpu(_)) => unreachable!("one side is the host"),
         }
         Ok(())
     }

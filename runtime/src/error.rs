@@ -1,6 +1,6 @@
 //! The one error type.
 
-use crate::{Casting, DType, MAX_DIMS};
+use crate::{Casting, DType, MAX_DIMS, ParseDTypeError};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -119,6 +119,7 @@ pub enum Error {
     /// A method such as `reduce` is not defined for this ufunc, axes or values; nor is a function
     /// that is built on one, such as `bincount`.
     #[error("{ufunc}: {reason}")]
+    #[non_exhaustive]
     Method {
         /// The ufunc's name.
         ufunc: &'static str,
@@ -191,4 +192,18 @@ pub enum Error {
     /// A text names no value of an option.
     #[error("{0}")]
     Parse(String),
+}
+
+impl Error {
+    /// [`Error::Method`], for the catalog's functions that are built on methods.
+    #[doc(hidden)]
+    pub fn method(ufunc: &'static str, reason: String) -> Error {
+        Error::Method { ufunc, reason }
+    }
+}
+
+impl From<ParseDTypeError> for Error {
+    fn from(error: ParseDTypeError) -> Error {
+        Error::Parse(error.to_string())
+    }
 }

@@ -40,6 +40,8 @@ pub(crate) struct Launch<'a> {
     /// outputs keep their values.
     pub operands: PerOperand<Access<'a>>,
     pub params: Params<'a>,
+    /// Whether the outputs may have just been allocated. It affects only speed.
+    pub has_new_outputs: bool,
 }
 
 /// How a launch reaches one operand.
@@ -83,7 +85,7 @@ impl<'a> Launch<'a> {
     #[inline]
     pub fn new(definition: &'static Definition, selected: &'static Loop) -> Self {
         let (shape, operands, params) = (Dims::new(), PerOperand::new(), Params::new());
-        Launch { definition, selected, shape, operands, params }
+        Launch { definition, selected, shape, operands, params, has_new_outputs: true }
     }
 
     /// A copy that may be pointed at shorter-lived memory, which `clone` does not allow.
@@ -94,6 +96,7 @@ impl<'a> Launch<'a> {
             shape: Dims::from_slice(&self.shape),
             operands: self.operands.iter().cloned().collect(),
             params: Params::from_slice(&self.params),
+            has_new_outputs: self.has_new_outputs,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString, PyTuple};
+use pyo3::types::{PyDict, PyFloat, PyInt, PyString, PyTuple};
 use smallvec::SmallVec;
 use ufunc_runtime::Ufunc;
 
@@ -148,7 +148,8 @@ impl<'py> Arguments<'py> {
     #[inline]
     fn add_output(&mut self, output: Bound<'py, PyAny>) -> PyResult<()> {
         // NumPy's `round(x, 2)` would otherwise be told only that 2 is no array.
-        if self.ufunc.params().len() > 0 && output.extract::<f64>().is_ok() && output.len().is_err()
+        if self.ufunc.params().len() > 0
+            && (output.is_instance_of::<PyInt>() || output.is_instance_of::<PyFloat>())
         {
             return Err(self.misuse(&format!("takes {} by keyword", self.param_names())));
         }

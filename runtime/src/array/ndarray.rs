@@ -10,8 +10,7 @@ use crate::error::{Error, Result};
 use crate::layout::Layout;
 use crate::{Element, Operand};
 
-/// `ndarray` keeps every offset within `isize`, so this cannot fail. A call refuses a shape that is
-/// past our limits.
+/// `ndarray` keeps every offset within `isize`, so this cannot fail.
 fn describe<T: Element, D: Dimension>(array: &ndarray::ArrayRef<T, D>, first: *mut T) -> ArrayRef {
     let mut layout =
         Layout { shape: array.shape().into(), strides: array.strides().into(), offset: 0 };

@@ -122,7 +122,8 @@ impl<'a> ArrayViewMut<'a> {
     /// # Safety
     ///
     /// Throughout `'a`, the elements are initialised, writable and lie in one live allocation.
-    /// While the view is being used, only a call that it is an operand of reads or writes them.
+    /// While the view is being used, only a call that it is an operand of reads or writes them. If
+    /// two indices reach one element, the view is not split into parts.
     pub unsafe fn from_raw_parts(
         first: *mut u8,
         dtype: DType,
@@ -133,11 +134,12 @@ impl<'a> ArrayViewMut<'a> {
         Ok(unsafe { ArrayViewMut::new(foreign(first, dtype, shape, strides)?) })
     }
 
-    /// Makes `view`, on any device, writable. It is for bindings to languages without borrowing.
+    /// Makes `view`, on any device, writable. Tests make overlapping operands with it.
     ///
     /// # Safety
     ///
     /// As for [`from_raw_parts`](Self::from_raw_parts).
+    #[doc(hidden)]
     pub unsafe fn assume_writable(view: ArrayView<'a>) -> Self {
         ArrayViewMut { raw: view.raw, borrow: PhantomData }
     }

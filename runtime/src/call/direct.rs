@@ -17,6 +17,9 @@ use crate::launch::{OnStack, Params};
 use crate::layout::Layout;
 use crate::{Array, ArrayRef, DType, Device, MAX_DIMS, Order};
 
+/// A longer call does not notice the planning, and may gain from a plan.
+const MAX_LEN: usize = 1 << 20;
+
 impl Call<'_> {
     /// Does the work of [`Call::execute`] if the shortcut applies, and says whether it did.
     #[inline]
@@ -93,7 +96,7 @@ impl Runs<'_> {
             }
             self.bytes.push(run);
         }
-        (threads::worth_using(selected, self.len) == 1).then_some(kernel)
+        (self.len <= MAX_LEN && threads::worth_using(selected, self.len) == 1).then_some(kernel)
     }
 
     #[inline(always)]

@@ -6,6 +6,7 @@ use ufunc_kernel::table::Loop;
 use crate::casting::{Kind, component_size};
 use crate::error::{Error, Result};
 use crate::launch::{Param, Params};
+use crate::methods::indices;
 use crate::operand::Given;
 use crate::plan::overlap::Extent;
 use crate::scalar::{Number, Value};
@@ -85,6 +86,14 @@ impl<'a> Arguments<'a> {
     fn convert_one(&self, ufunc: &Ufunc, selected: &Loop, index: usize) -> Result<Param<'_>> {
         let (param, (dtype, default)) = (&ufunc.definition.params[index], selected.params[index]);
         let refusal = |problem: &str| ufunc.misuse(format!("parameter `{}` {problem}", param.name));
+        let converted = |number: Number| {
+            in_range(number, dtype.held()).ok_or_else(|| Error::OutOfRange {
+                ufunc: ufunc.name(),
+                argument: param.name,
+                value: number.to_string(),
+                dtype,
+            })
+        };
         match (self.by_index.get(index).unwrap_or(&Argument::Unset), default) {
             (Argument::Unset, None) => Err(refusal("has no default, and was not given")),
             (Argument::Unset, Some(default)) => {
@@ -96,12 +105,7 @@ impl<'a> Arguments<'a> {
                         "has dtype {dtype} here, which cannot hold {number}"
                     )));
                 }
-                in_range(*number, dtype.held()).map(Param::Value).ok_or_else(|| Error::OutOfRange {
-                    ufunc: ufunc.name(),
-                    argument: param.name,
-                    value: number.to_string(),
-                    dtype,
-                })
+                converted(*number).map(Param::Value)
             }
             (Argument::Other(_), _) if !param.is_table => Err(refusal("must be one number")),
             _ => match self.tables().find(|&(position, _)| position == index) {
@@ -121,7 +125,12 @@ impl<'a> Arguments<'a> {
                         casting: Casting::SameKind,
                     })
                 }
-                Some((_, table)) => Ok(table_param(table)),
+                Some((_, table)) => {
+                    if Kind::of(dtype) == Kind::Int && !Casting::Safe.allows(table.dtype, dtype) {
+                        indices::read(table, |entry| converted(Number::Int(entry)).map(drop))?;
+                    }
+                    Ok(table_param(table))
+                }
             },
         }
     }

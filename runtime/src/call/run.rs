@@ -67,6 +67,7 @@ struct Checked<'a> {
     types: &'a [InputType],
     mask: Mask<'a>,
     device: &'a Device,
+    has_new_outputs: bool,
 }
 
 impl Call<'_> {
@@ -111,7 +112,8 @@ impl Call<'_> {
         for output in given {
             outputs.push(output.or_else(|| fresh.next()).expect("a result for each `None`"));
         }
-        self.launch(&Checked { selected, inputs, types, mask, device: &device }, &outputs)
+        let (device, has_new_outputs) = (&device, !results.is_empty());
+        self.launch(&Checked { selected, inputs, types, mask, device, has_new_outputs }, &outputs)
     }
 
     pub(super) fn resolve_only(&self) -> Result<&'static Loop> {
@@ -208,6 +210,7 @@ impl Call<'_> {
         let Checked { selected, mask, device, .. } = *call;
         let (mut copies, mut table_copies) = (Vec::new(), TableCopies::new());
         let mut launch = Launch::new(self.ufunc.definition, selected);
+        launch.has_new_outputs = call.has_new_outputs;
         self.params.convert(self.ufunc, selected, &mut launch.params)?;
         self.after.iter().try_for_each(|event| device.follow(event))?;
         if outputs[0].is_empty() || matches!(mask, Mask::Nowhere) {

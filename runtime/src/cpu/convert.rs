@@ -60,6 +60,14 @@ impl Conversion {
         Conversion { stored, from: dtype, to: stored, steps }
     }
 
+    /// As `output`, for results that may be inputs which no kernel has seen. Such a `bool` can be
+    /// any byte.
+    #[inline]
+    pub fn partial_result(dtype: DType, stored: DType) -> Conversion {
+        let output = Conversion::output(dtype, stored);
+        Conversion { steps: output.steps | Step::Cast.when(stored == DType::Bool), ..output }
+    }
+
     /// Whether a kernel can use contiguous stored elements as they are.
     #[inline]
     pub fn is_identity(&self) -> bool {

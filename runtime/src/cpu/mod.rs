@@ -5,6 +5,7 @@
 
 mod allocation;
 mod blocks;
+mod bypass;
 pub(crate) mod convert;
 mod halves;
 pub(crate) mod kernel;
@@ -28,12 +29,13 @@ use crate::launch::Launch;
 pub(crate) unsafe fn execute(launch: &Launch<'_>) {
     let (level, len) = (level::current(), launch.len());
     let threads = threads::worth_using(launch.selected, len);
+    let bypasses = bypass::suits(launch);
     // SAFETY: the caller's promise.
     unsafe {
         if threads == 1 && (launch.shape.len() == 1 || len < parts::MIN_TILED_LEN) {
-            blocks::run(level, launch);
+            blocks::run(level, launch, bypasses);
         } else {
-            parts::run(level, launch, threads);
+            parts::run(level, launch, threads, bypasses);
         }
     }
 }

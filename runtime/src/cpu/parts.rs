@@ -26,7 +26,7 @@ const PARTS_PER_THREAD: usize = 16;
 /// # Safety
 ///
 /// As for [`super::execute`], and the processor supports `level`.
-pub(super) unsafe fn run(level: Level, launch: &Launch<'_>, threads: usize) {
+pub(super) unsafe fn run(level: Level, launch: &Launch<'_>, threads: usize, bypasses: bool) {
     let tiling = Tiling::of(launch);
     let grid = match &tiling {
         Some(tiling) => tiling.grid(&launch.shape),
@@ -44,7 +44,7 @@ pub(super) unsafe fn run(level: Level, launch: &Launch<'_>, threads: usize) {
             if let (Some(tiling), Some(memory)) = (&tiling, &memory) {
                 tiling.straighten(level, &mut part, memory);
             }
-            blocks::run(level, &part);
+            blocks::run(level, &part, bypasses);
         }
     });
 }

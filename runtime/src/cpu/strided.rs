@@ -173,8 +173,8 @@ unsafe fn scatter_as<T: Copy>(buffer: *const T, region: &Region<'_>, mask: Optio
             match (mask.map(|mask| mask.as_ptr().add(position)), stride, step) {
                 (None, 1, 1) => from.copy_to_nonoverlapping(to, len),
                 (None, ..) => copy_line(from, step as isize, to, stride, len),
-                (Some(mask), 1, 1) => blend_line(from, mask, 1, to, 1, len),
-                (Some(mask), ..) => blend_line(from, mask, step, to, stride, len),
+                (Some(mask), 1, 1) => masked_line(from, mask, 1, to, 1, len),
+                (Some(mask), ..) => masked_line(from, mask, step, to, stride, len),
             }
         },
     );
@@ -251,9 +251,9 @@ unsafe fn fill_line<T: Copy>(from: *const T, to: *mut T, len: usize) {
     }
 }
 
-/// Writes every element, so that nothing branches on the mask.
+/// Leaves the other elements untouched, since another Python thread may be writing them.
 #[inline(always)]
-unsafe fn blend_line<T: Copy>(
+unsafe fn masked_line<T: Copy>(
     from: *const T,
     mask: *const u8,
     step: usize,
@@ -262,10 +262,11 @@ unsafe fn blend_line<T: Copy>(
     len: usize,
 ) {
     for index in 0..len {
-        // SAFETY: the caller passes valid lines, and a masked output is initialised.
+        // SAFETY: the caller passes valid lines.
         unsafe {
-            let to = to.offset(index as isize * stride);
-            *to = select_unpredictable(*mask.add(index * step) != 0, *from.add(index * step), *to);
+            if *mask.add(index * step) != 0 {
+                *to.offset(index as isize * stride) = *from.add(index * step);
+            }
         }
     }
 }

@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::hash::BuildHasher;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use wgpu::BufferUsages as Usage;
 
 use super::fault::{self, Fault};
-use super::{Gpu, Serial, lock, unique_id};
+use super::loops::Doubts;
+use super::{Gpu, lock, unique_id};
 use crate::error::{Error, Result};
 
 /// Buffers and bindings are multiples of this, which is the most that a device may ask.
@@ -42,8 +43,7 @@ struct Lease {
     origin: Origin,
     /// Whether the application has a handle on it, so that it may not be reused.
     exported: AtomicBool,
-    /// The batch that last wrote it, if that was by a shader with loops; otherwise 0.
-    looped_in: AtomicU64,
+    doubts: Mutex<Doubts>,
 }
 
 #[derive(PartialEq)]
@@ -83,7 +83,7 @@ impl Buffer {
             block,
             origin,
             exported,
-            looped_in: AtomicU64::new(0),
+            doubts: Mutex::default(),
         }))
     }
 
@@ -116,12 +116,9 @@ impl Buffer {
         self.raw().clone()
     }
 
-    pub(super) fn looped_in(&self) -> Serial {
-        self.0.looped_in.load(Ordering::Relaxed)
-    }
-
-    pub(super) fn set_looped_in(&self, batch: Serial) {
-        self.0.looped_in.store(batch, Ordering::Relaxed);
+    /// The batches with loops from which its contents may derive.
+    pub(super) fn doubts(&self) -> MutexGuard<'_, Doubts> {
+        lock(&self.0.doubts)
     }
 }
 
@@ -182,27 +179,20 @@ impl Gpu {
     /// A buffer of at least `bytes` bytes.
     pub fn allocate(&self, bytes: usize, zeroed: bool) -> Result<Buffer> {
         self.stream.check()?;
-        let largest = self.limits.max_buffer_size / GRANULE * GRANULE;
+        let largest = self.info.max_array_size;
         if bytes as u64 > largest {
             let device = format!("{self}, whose largest buffer holds {largest}");
             return Err(Error::OutOfMemory { bytes, device });
         }
         let size = size_class(bytes as u64).min(largest);
-        let mut pool = lock(&self.pool);
-        let (block, dirty) = match pool.take(size) {
-            Some(block) => (block, true),
-            None => match self.create(&mut pool, size) {
-                Ok(raw) => (Block { raw, id: unique_id(), size }, false),
-                Err(Fault::OutOfMemory) => {
-                    return Err(Error::OutOfMemory { bytes, device: self.to_string() });
-                }
-                Err(fault) => return Err(fault.into()),
-            },
-        };
-        pool.used.in_use += size;
-        pool.peak = pool.peak.max(pool.used.in_use);
-        drop(pool);
-
+        let taken = self.take_block(size).or_else(|fault| match fault {
+            Fault::OutOfMemory => self.reclaim().map_or(Err(fault), |()| self.take_block(size)),
+            Fault::Other(_) => Err(fault),
+        });
+        let (block, dirty) = taken.map_err(|fault| match fault {
+            Fault::OutOfMemory => Error::OutOfMemory { bytes, device: self.to_string() },
+            Fault::Other(_) => fault.into(),
+        })?;
         let buffer = Buffer::new(self, block, Origin::Pool);
         if zeroed && dirty {
             let len = (bytes as u64).next_multiple_of(4);
@@ -223,18 +213,29 @@ impl Gpu {
         self.staging.clear();
     }
 
-    fn create(&self, pool: &mut Pool, size: u64) -> Result<wgpu::Buffer, Fault> {
-        let room = pool.limit.unwrap_or(u64::MAX).checked_sub(pool.used.in_use + size);
-        self.trim(pool, room.ok_or(Fault::OutOfMemory)?.min(pool.peak.max(MIN_CACHE)));
-        match fault::create_buffer(&self.stream.device, size, USAGE) {
-            Err(Fault::OutOfMemory) => {
-                self.trim(pool, 0);
-                // Should this fail, so will the second attempt or the next command.
-                _ = self.stream.flush().and_then(|last| self.stream.wait(last));
-                fault::create_buffer(&self.stream.device, size, USAGE)
+    /// An unused block, and whether it has been used before.
+    fn take_block(&self, size: u64) -> Result<(Block, bool), Fault> {
+        let mut pool = lock(&self.pool);
+        let taken = match pool.take(size) {
+            Some(block) => (block, true),
+            None => {
+                let room = pool.limit.unwrap_or(u64::MAX).checked_sub(pool.used.in_use + size);
+                let keep = room.ok_or(Fault::OutOfMemory)?.min(pool.peak.max(MIN_CACHE));
+                self.trim(&mut pool, keep);
+                let raw = fault::create_buffer(&self.stream.device, size, USAGE)?;
+                (Block { raw, id: unique_id(), size }, false)
             }
-            outcome => outcome,
-        }
+        };
+        pool.used.in_use += size;
+        pool.peak = pool.peak.max(pool.used.in_use);
+        Ok(taken)
+    }
+
+    /// Frees all unused blocks, and waits until pending work has let go of them. The wait runs wakers,
+    /// which may drop arrays, so the pool is unlocked by then.
+    fn reclaim(&self) -> Result<()> {
+        self.trim(&mut lock(&self.pool), 0);
+        self.stream.wait(self.stream.flush()?)
     }
 
     fn trim(&self, pool: &mut Pool, keep: u64) {

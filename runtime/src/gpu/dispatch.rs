@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use super::batch::ARGUMENT_WINDOW;
 use super::buffer::GRANULE;
+use super::loops::Doubts;
 use super::pipeline::Pipeline;
 use super::{Buffer, Gpu, Map, fault, lock};
 use crate::DType;
@@ -109,12 +110,25 @@ impl<'a> Dispatch<'a> {
             batch.traffic += traffic;
             batch.dispatch(Arc::clone(&pipeline), bindings, &self.words, [width, height]);
         })?;
-        for (window, _) in
-            self.windows.iter().zip(&pipeline.writable).filter(|(_, writable)| **writable)
-        {
-            window.buffer.set_looped_in(if pipeline.has_loops { serial } else { 0 });
-        }
+        let own = if pipeline.has_loops { Doubts::about(serial) } else { Doubts::default() };
+        self.pass_doubts_on(own, &pipeline.writable);
         Ok(())
+    }
+
+    /// An output keeps its own doubts too, since it may be written only in part.
+    fn pass_doubts_on(&self, own: Doubts, writable: &[bool]) {
+        let buffers = self.windows.iter().map(|window| window.buffer);
+        let all = buffers.clone().fold(own, |all, buffer| {
+            let mut doubts = buffer.doubts();
+            *doubts = self.gpu.stream.settle(*doubts);
+            all.and(*doubts)
+        });
+        for (buffer, _) in
+            buffers.zip(writable).filter(|(_, writable)| **writable && !all.is_empty())
+        {
+            let mut doubts = buffer.doubts();
+            *doubts = doubts.and(all);
+        }
     }
 
     fn bind_group(&self, pipeline: &Pipeline) -> Result<wgpu::BindGroup> {

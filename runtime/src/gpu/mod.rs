@@ -11,6 +11,7 @@ mod elementwise;
 mod fallback;
 mod fault;
 mod interop;
+mod loops;
 mod methods;
 mod open;
 mod pipeline;
@@ -28,6 +29,7 @@ use std::thread::JoinHandle;
 pub(crate) use self::buffer::Buffer;
 pub use self::buffer::MemoryUse;
 pub(crate) use self::fallback::total_count as fallback_count;
+use self::loops::Doubts;
 pub use self::open::{GpuInfo, GpuOptions};
 use self::shader::Dialect;
 pub(crate) use self::stream::Serial;
@@ -89,14 +91,14 @@ impl Gpu {
     /// Blocks until a submitted point is reached.
     pub fn wait(&self, point: Serial) -> Result<()> {
         self.stream.wait(point)?;
-        self.stream.check_loops(point, None)
+        self.stream.check_loops(point, Doubts::default())
     }
 
     /// Whether a submitted point is reached. If not, `waker` is woken when it may be.
     pub fn poll(&self, point: Serial, waker: Option<&Waker>) -> Result<bool> {
         let reached = self.stream.poll(point, waker)?;
         if reached {
-            self.stream.check_loops(point, None)?;
+            self.stream.check_loops(point, Doubts::default())?;
         }
         Ok(reached)
     }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use wgpu::{DeviceType, Features};
 
 use super::batch::INLINE_CAPACITY;
-use super::buffer::Pool;
+use super::buffer::{GRANULE, Pool};
 use super::fault::{Fault, device_error};
 use super::shader::Dialect;
 use super::stream::Stream;
@@ -74,11 +74,6 @@ impl GpuOptions {
         self.without(Features::SHADER_INT64 | Features::SHADER_INT64_ATOMIC_ALL_OPS)
     }
 
-    /// Does without subgroup operations.
-    pub fn without_subgroups(self) -> GpuOptions {
-        self.without(Features::SUBGROUP)
-    }
-
     /// Passes each call's arguments in a uniform buffer.
     pub fn without_immediates(self) -> GpuOptions {
         self.without(Features::IMMEDIATES)
@@ -117,8 +112,6 @@ impl GpuOptions {
         let useful = Features::SHADER_F64
             | Features::SHADER_INT64
             | Features::SHADER_INT64_ATOMIC_ALL_OPS
-            | Features::SHADER_FLOAT32_ATOMIC
-            | Features::SUBGROUP
             | Features::IMMEDIATES
             | Features::PASSTHROUGH_SHADERS;
         let offered = adapter.limits();
@@ -207,7 +200,7 @@ impl Gpu {
             has_int64,
             uses_spirv: false,
             same_bits: false,
-            max_array_size: limits.max_buffer_size,
+            max_array_size: limits.max_buffer_size / GRANULE * GRANULE,
         };
         let (stream, courier) = Stream::start(device, queue)?;
         let mut gpu = Gpu(Arc::new(Shared {

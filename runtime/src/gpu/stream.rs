@@ -16,6 +16,7 @@ use wgpu::BufferUsages as Usage;
 use super::batch::{Batch, INLINE_CAPACITY};
 use super::fault::{self, Fault, device_error};
 use super::lock;
+use super::loops::{Doubts, Spoiled};
 use crate::Error;
 
 /// How long the courier lets a batch gather.
@@ -54,10 +55,7 @@ pub(super) struct Stream {
 #[derive(Default)]
 struct Flight {
     submitted: VecDeque<Submitted>,
-    /// The batches in which a loop was cut short, in order.
-    spoiled: Vec<Serial>,
-    /// How many of those have been reported.
-    reported: usize,
+    spoiled: Spoiled,
     wakers: Vec<Waker>,
 }
 
@@ -172,20 +170,18 @@ impl Stream {
         Ok(finished)
     }
 
-    /// Fails if a loop was cut short in batch `source`, or in a batch up to `finished` for which no
-    /// error has been returned yet.
-    pub fn check_loops(&self, finished: Serial, source: Option<Serial>) -> Result<(), Error> {
-        let mut flight = lock(&self.flight);
-        let known = flight.spoiled.partition_point(|&serial| serial <= finished);
-        let is_spoiled = |source| flight.spoiled.binary_search(&source).is_ok();
-        if known <= flight.reported && !source.is_some_and(is_spoiled) {
-            return Ok(());
+    /// As [`Spoiled::check`].
+    pub fn check_loops(&self, finished: Serial, doubts: Doubts) -> Result<(), Error> {
+        lock(&self.flight).spoiled.check(finished, doubts)
+    }
+
+    /// As [`Spoiled::settle`].
+    pub fn settle(&self, doubts: Doubts) -> Doubts {
+        if doubts.is_empty() {
+            return doubts;
         }
-        flight.reported = flight.reported.max(known);
-        Err(device_error(
-            "the driver ended a loop in a ufunc's body early, so that call's results are wrong; \
-             use fewer iterations or another device",
-        ))
+        let flight = lock(&self.flight);
+        flight.spoiled.settle(doubts, self.finished.load(Ordering::Acquire))
     }
 
     /// Fails if the device has.
@@ -248,7 +244,7 @@ impl Stream {
                 let cut_short =
                     fault::with_mapped(&self.device, verdict, wgpu::MapMode::Read, is_set);
                 if cut_short.map_err(|fault| self.fail(fault))? {
-                    flight.spoiled.push(batch.serial);
+                    flight.spoiled.add(batch.serial);
                 }
             }
             self.backlog.fetch_sub(batch.traffic, Ordering::Relaxed);

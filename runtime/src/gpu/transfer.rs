@@ -86,7 +86,8 @@ impl Gpu {
             }
             let Some((chunk, staging, len, serial)) = under_way.pop_front() else { return Ok(()) };
             self.stream.wait(serial)?;
-            self.stream.check_loops(serial, Some(source.looped_in()))?;
+            let doubts = *source.doubts();
+            self.stream.check_loops(serial, doubts)?;
             let slice = staging.slice(..len);
             fault::with_mapped(&self.stream.device, slice, MapMode::Read, || {
                 copy_out(&slice.get_mapped_range()?[skipped..][..chunk.len()], chunk);
@@ -109,19 +110,6 @@ impl Gpu {
         let bytes: *mut [u8] = bytemuck::cast_slice_mut(target);
         // SAFETY: the layouts are equal, and `download` writes only initialised bytes.
         self.download(source, start, unsafe { &mut *(bytes as *mut [MaybeUninit<u8>]) })
-    }
-
-    /// As [`Gpu::upload`], of `len` bytes from byte `start` of another buffer, on any device.
-    pub fn copy(&self, source: &Buffer, start: usize, len: usize, target: &Buffer) -> Result<()> {
-        if source.gpu() != self || !start.is_multiple_of(4) {
-            let mut bytes = crate::cpu::try_vec(len)?;
-            bytes.resize(len, 0);
-            source.gpu().read(source, start, &mut bytes)?;
-            return self.upload(&bytes, target);
-        }
-        let (from, to) = ((source.raw().clone(), start as u64), (target.raw().clone(), 0));
-        target.set_looped_in(source.looped_in());
-        self.stream.push(|batch| batch.copy(from, to, len.next_multiple_of(4) as u64)).map(drop)
     }
 
     fn chunk_size(&self) -> u64 {

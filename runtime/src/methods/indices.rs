@@ -41,7 +41,7 @@ macro_rules! tuples_of_indices {
 tuples_of_indices!((A)(A, B)(A, B, C)(A, B, C, D)(A, B, C, D, E)(A, B, C, D, E, F));
 
 /// Brings an array of integers to the host, in row-major order, and converts each with `convert`.
-pub(super) fn read<T>(
+pub(crate) fn read<T>(
     indices: &ArrayRef,
     mut convert: impl FnMut(i128) -> Result<T>,
 ) -> Result<Vec<T>> {

@@ -6,7 +6,7 @@
 mod accumulate;
 mod at;
 mod axes;
-mod indices;
+pub(crate) mod indices;
 mod input;
 mod outer;
 mod reduce;

@@ -24,7 +24,11 @@ macro_rules! options_of_call {
 impl<'a> Outer<'a> {
     pub(super) fn new(ufunc: &'static Ufunc, a: Operand<'a>, b: Operand<'a>) -> Self {
         let count = b.array().map_or(0, |array| array.ndim());
-        let a = ufunc.expect_binary("outer").and_then(|()| with_trailing_axes(a, count));
+        let a = if [&a, &b].iter().any(|operand| matches!(operand.0, Given::Out(_))) {
+            Err(ufunc.misuse("`Out` cannot be an input of `outer`".to_owned()))
+        } else {
+            ufunc.expect_binary("outer").and_then(|()| with_trailing_axes(a, count))
+        };
         Outer { ufunc, call: a.map(|a| ufunc.call([a, b])) }
     }
 

@@ -1,5 +1,6 @@
 //! The memory order of new results.
 
+use std::fmt;
 use std::str::FromStr;
 
 use crate::DType;
@@ -40,6 +41,12 @@ impl Order {
             Order::A if operands.all(Layout::is_column_major) => column_major(),
             _ => Layout::row_major(shape, dtype),
         }
+    }
+}
+
+impl fmt::Display for Order {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(&format!("{self:?}"))
     }
 }
 

@@ -1,6 +1,6 @@
 //! A device's failures reach the caller as errors.
 
-use ufunc_runtime::{Array, DType, Device, Error, GpuOptions};
+use ufunc_runtime::{Array, DType, Device, Error, GpuOptions, Slice};
 
 use crate::support::{count_to, open, sum};
 
@@ -47,13 +47,19 @@ fn a_loop_that_is_cut_short_never_passes_as_a_result() {
             }
             Err(error) => {
                 assert!(error.to_string().contains("ended a loop"), "{error}");
-                assert_eq!(states.to_vec::<u32>(), Err(error));
+                count_to::with(9).run_into(states.view_mut().slice([..1]).unwrap()).unwrap();
+                let derived = states.astype(DType::F32).unwrap().astype(DType::U32).unwrap();
+                let reversed = states.slice([Slice::ALL.step(-1)]).unwrap();
+                for spoiled in [states.view(), derived.view(), reversed] {
+                    assert_eq!(spoiled.to_vec::<u32>(), Err(error.clone()));
+                }
             }
         }
         // The device carries on.
         assert_eq!(limits.to_vec::<u32>().unwrap(), [5, 200_000]);
-        count_to::with(9).run_into(&mut states).unwrap();
-        assert_eq!(states.to_vec::<u32>().unwrap(), [count_to::scalar(9); 2]);
+        drop(states);
+        let states = count_to(limits.slice([..1]).unwrap()).unwrap();
+        assert_eq!(states.to_vec::<u32>().unwrap(), [count_to::scalar(5)]);
         assert_eq!(device.fallback_count(), 0);
     }
 }

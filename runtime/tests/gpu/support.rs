@@ -53,7 +53,7 @@ pub fn plain() -> Option<Device> {
 /// The least that WebGPU promises.
 pub fn minimal() -> GpuOptions {
     let narrow = GpuOptions::new().without_f64().without_int64();
-    narrow.without_subgroups().without_immediates().without_spirv().webgpu_limits()
+    narrow.without_immediates().without_spirv().webgpu_limits()
 }
 
 /// Evaluates `$body` with `$T` as the Rust type of a dtype other than `bool`.

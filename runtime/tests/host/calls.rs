@@ -88,6 +88,14 @@ fn tables_may_have_any_layout_and_a_lower_kind() -> Outcome {
 }
 
 #[test]
+fn the_integers_of_a_table_must_fit_the_loop() -> Outcome {
+    assert_eq!(recode(&[1_u32, 0], &[-128_i64, 127])?.to_vec::<i8>()?, [127, -128]);
+    let refusal = recode(&[0_u32], &[1_u8, 128]).unwrap_err().to_string();
+    assert_eq!(refusal, "recode: 128 is out of range for int8, the dtype of `codes`");
+    Ok(())
+}
+
+#[test]
 fn masks_keep_given_outputs_and_zero_new_ones() -> Outcome {
     let (a, mask) = (matrix(), [true, false]);
     let mut out = Array::from_vec(vec![-1.0_f64; 4], &[2, 2])?;

@@ -4,6 +4,7 @@ mod arena;
 mod calls;
 mod casts;
 mod errors;
+mod large;
 mod layouts;
 mod memory;
 mod overlap;

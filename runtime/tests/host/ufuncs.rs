@@ -91,6 +91,11 @@ ufunc!(
         z.re * z.re + z.im * z.im
     }
 
+    #[types]
+    pub fn recode(index: u32, #[param] codes: &[i8]) -> i8 {
+        codes[index as usize]
+    }
+
     #[types(T = [f16, f32])]
     pub fn look_up<T>(index: u32, gain: T, #[param] table: &[T]) -> T {
         gain * table[index as usize]

@@ -37,6 +37,7 @@ fn methods_need_a_suitable_ufunc_and_loop() {
         grow::UFUNC.accumulate(&[1_i8]).run() => NoLoop, "one dtype throughout";
         horner::UFUNC.reduce(ints).param("radix", 2).run() => Argument, "`radix`";
         advance::UFUNC.accumulate(&[0_i32; 0]).run() => Argument, "`next` has no default";
+        add::UFUNC.outer(Out(0), ints).run_into(&mut *target) => Argument, "`Out` cannot be";
         add::UFUNC.reduce(Out(0)).run() => Argument, "cannot be `Out`";
     }
     assert_eq!(target, &[1, 2]);

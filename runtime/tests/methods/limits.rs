@@ -27,7 +27,7 @@ fn cramped() -> Option<Device> {
 /// The least that WebGPU promises.
 fn bare() -> Option<Device> {
     let narrow = GpuOptions::new().without_f64().without_int64();
-    open(narrow.without_subgroups().without_immediates().without_spirv().webgpu_limits())
+    open(narrow.without_immediates().without_spirv().webgpu_limits())
 }
 
 fn random(seed: u64, range: std::ops::Range<i32>, dtype: DType, shape: &[usize]) -> Array {

@@ -1,7 +1,7 @@
 //! The corners of each method. Expected values are what NumPy 2 gives for the like of each ufunc.
 
 use ufunc_runtime::DType::*;
-use ufunc_runtime::{Array, ArrayViewMut, Complex, Operand, Scalar, Slice, Ufunc, f16};
+use ufunc_runtime::{Array, ArrayView, ArrayViewMut, Complex, Operand, Scalar, Slice, Ufunc, f16};
 
 use crate::Outcome;
 use crate::support::{array, assert_holds, on_each_device, vector};
@@ -190,6 +190,23 @@ fn outputs_may_overlap_inputs() -> Outcome {
         assert_holds(&own, &[4], &[3_i32, 22, 5, 0]);
         Ok(())
     })
+}
+
+#[test]
+fn a_raw_bool_that_is_passed_through_is_stored_as_one() -> Outcome {
+    let (bytes, starts) = ([7_u8; 20], Vec::from_iter(0..20));
+    // SAFETY: the view lies in `bytes`, and a raw `bool` may be any byte.
+    let raw = unsafe { ArrayView::from_raw_parts(bytes.as_ptr(), Bool, &[20], &[1])? };
+    let results = [
+        both::UFUNC.accumulate(&raw).run()?,
+        both::UFUNC.reduceat(&raw, &starts).run()?,
+        both::UFUNC.reduce(raw.reshape(&[1, 20])?).without_initial().run()?,
+        less::UFUNC.reduce(raw.reshape(&[1, 20])?).run()?,
+    ];
+    for result in results {
+        assert_eq!(result.as_slice::<bool>()?, [true; 20]);
+    }
+    Ok(())
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! `ufuncs._native`: the catalog, and the few functions that are not ufuncs.
 
+mod counting;
 mod settings;
 
 use pyo3::prelude::*;
@@ -20,6 +21,8 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     }
     // `setattr`, unlike `add`, leaves these out of `__all__`; the Python modules wrap them.
     module.setattr("_copy", wrap_pyfunction!(copy, module)?)?;
+    module.setattr("_bincount", wrap_pyfunction!(counting::bincount, module)?)?;
+    module.setattr("_histogram", wrap_pyfunction!(counting::histogram, module)?)?;
     settings::add_to(module)
 }
 

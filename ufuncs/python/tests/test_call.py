@@ -192,6 +192,12 @@ def test_in_place_on_a_transpose(layout):
     compare(run)
 
 
+def test_a_function_with_parameters_takes_an_output_without_axes():
+    out = np.zeros(())
+    assert ufuncs.round(1.26, out=out, decimals=1) is out
+    assert out == 1.3
+
+
 def test_outputs_that_share_elements_are_refused():
     out = np.zeros(3)
     with pytest.raises(ValueError, match="overlap"):

@@ -41,7 +41,7 @@ struct Checks(&'static str);
 
 impl Checks {
     fn refuse<T>(self, reason: String) -> Result<T, Error> {
-        Err(Error::Method { ufunc: self.0, reason })
+        Err(Error::method(self.0, reason))
     }
 
     fn array<'o>(self, name: &str, operand: &'o Operand<'_>) -> Result<&'o ArrayRef, Error> {

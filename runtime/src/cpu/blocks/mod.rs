@@ -12,6 +12,7 @@ use ufunc_kernel::table::{Kernel, Level, MAX_OPERANDS};
 
 use self::walk::{Blocks, Stream};
 use super::allocation::ALIGNMENT;
+use super::bypass;
 use super::kernel::{RawParams, first_element, lower_params};
 use crate::DType;
 use crate::launch::{Launch, OnStack};
@@ -28,10 +29,12 @@ const LONG_ROW: usize = 1 << 10;
 #[repr(C, align(64))]
 struct Scratch([u8; (MAX_OPERANDS + 3) * ALIGNMENT * DType::C128.size()]);
 
+/// `bypasses` says whether [`bypass::suits`] the launch, or the one that it is part of.
+///
 /// # Safety
 ///
 /// As for [`super::execute`], and the processor supports `level`.
-pub(super) unsafe fn run(level: Level, launch: &Launch<'_>) {
+pub(super) unsafe fn run(level: Level, launch: &Launch<'_>, bypasses: bool) {
     let (mut params, mut pointers) = (RawParams::new(), OnStack::new());
     lower_params(launch.selected, &launch.params, &mut params);
     let mut streams = OnStack::new();
@@ -66,7 +69,9 @@ pub(super) unsafe fn run(level: Level, launch: &Launch<'_>) {
     for (stream, pointer) in zip(&streams, &mut *pointers).filter(|(stream, _)| stream.is_staged) {
         *pointer = buffer(stream.held_size);
     }
+    let bypasses = bypasses && !streams[launch.inputs().len()].is_staged;
     let mut blocks = Blocks {
+        bypasses,
         level,
         kernel,
         launch,
@@ -82,7 +87,10 @@ pub(super) unsafe fn run(level: Level, launch: &Launch<'_>) {
     };
     // SAFETY: the caller's promises. The buffers take `staged_sizes * len` bytes, which is at most
     // the budget or the shortest block, and each starts at a multiple of `ALIGNMENT`.
-    unsafe { blocks.walk(0) }
+    unsafe { blocks.walk(0) };
+    if bypasses {
+        bypass::finish();
+    }
 }
 
 /// The elements in a block whose buffers take `sizes` bytes an element: a power of two.

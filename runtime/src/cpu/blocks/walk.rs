@@ -4,6 +4,7 @@ use std::iter::zip;
 
 use ufunc_kernel::table::{Kernel, Level, Loop, RawParam};
 
+use crate::cpu::bypass;
 use crate::cpu::convert::{Conversion, Spares};
 use crate::cpu::strided::{self, Region};
 use crate::launch::{Access, Launch, Source};
@@ -56,6 +57,8 @@ impl<'a> Stream<'a> {
 pub(super) struct Blocks<'a, 'b, 'l> {
     pub level: Level,
     pub kernel: Kernel,
+    /// Whether the only output is written past the cache.
+    pub bypasses: bool,
     pub launch: &'a Launch<'l>,
     pub params: &'a [RawParam],
     pub streams: &'a mut [Stream<'b>],
@@ -110,7 +113,20 @@ impl Blocks<'_, '_, '_> {
         }
         let len = self.shape[0] * self.tail;
         // SAFETY: as in `run_block`; no later block is longer than the first, which loaded the buffers.
-        unsafe { (self.kernel)(self.level, self.pointers.as_ptr(), self.params.as_ptr(), len) };
+        unsafe { self.compute(len) };
+    }
+
+    #[inline]
+    unsafe fn compute(&self, len: usize) {
+        let Blocks { level, kernel, params, .. } = *self;
+        // SAFETY: the caller vouches for the pointers, and `run` finishes a bypass.
+        unsafe {
+            if self.bypasses {
+                bypass::run(kernel, self.launch.selected, level, self.pointers, params, len);
+            } else {
+                kernel(level, self.pointers.as_ptr(), params.as_ptr(), len);
+            }
+        }
     }
 
     /// Runs the block that starts at index `first` of the split axis.
@@ -161,7 +177,7 @@ impl Blocks<'_, '_, '_> {
 
         // SAFETY: each pointer is a contiguous block of the held type. An input that is an output
         // has a buffer between them, unless the kernel is the one for that case.
-        unsafe { (self.kernel)(level, self.pointers.as_ptr(), self.params.as_ptr(), len) };
+        unsafe { self.compute(len) };
 
         for (stream, &buffer) in zip(&self.streams[inputs..operands], &self.pointers[inputs..]) {
             if stream.is_staged {

@@ -28,7 +28,10 @@ impl Cells {
 
     /// For storing results of `dtype` in `array`.
     pub fn output(array: &ArrayRef, dtype: DType) -> Cells {
-        Cells { conversion: Conversion::output(dtype, array.dtype), ..Cells::input(array, dtype) }
+        Cells {
+            conversion: Conversion::partial_result(dtype, array.dtype),
+            ..Cells::input(array, dtype)
+        }
     }
 
     /// The same, with offsets counted from `offset`.

@@ -37,7 +37,7 @@ impl Window {
 
     /// A window that stores results, which have the dtype of `array`.
     pub fn output(array: &ArrayRef, axes: impl Iterator<Item = (usize, isize)>) -> Self {
-        Window::new(array, Conversion::output(array.dtype, array.dtype), axes)
+        Window::new(array, Conversion::partial_result(array.dtype, array.dtype), axes)
     }
 
     fn new(
