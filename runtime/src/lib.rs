@@ -81,12 +81,13 @@ macro_rules! ufunc {
     };
 }
 
-/// What generated code uses. It is not part of the public interface.
+/// What generated code and the Python binding use. It is not part of the public interface.
 #[doc(hidden)]
 pub mod __private {
     pub use ufunc_kernel::__private::*;
 
     pub use crate::__builder_methods as builder_methods;
+    pub use crate::cpu::shortcut::{Run, Shortcut};
     pub use crate::ufunc::result_dtypes;
     pub use crate::{Array, Call, Error, IntoOutputs, Operand, Out, Scalar, Ufunc};
 }

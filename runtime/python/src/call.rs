@@ -15,7 +15,7 @@ use crate::input::{Input, Value, beyond_floats};
 use crate::output::Outputs;
 
 /// Taking the GIL back can cost a whole time slice, so a call on fewer elements keeps it.
-const MIN_DETACHED_LEN: usize = 4096;
+pub const MIN_DETACHED_LEN: usize = 4096;
 
 /// Runs the call, and returns the arrays made for the outputs that were not given.
 #[inline]

@@ -8,6 +8,25 @@ use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyString, PyTuple, PyType};
 use ufunc_runtime::{DType, Ufunc};
 
+/// The descriptors that have been asked for. Nearly every array has one of these very objects.
+static KNOWN: [PyOnceLock<Py<PyArrayDescr>>; DType::ALL.len()] =
+    [const { PyOnceLock::new() }; DType::ALL.len()];
+
+/// The dtype for which [`to_numpy`] has given the object at `address`.
+#[inline]
+pub fn recognise(py: Python<'_>, address: *mut pyo3::ffi::PyObject) -> Option<DType> {
+    let is_it = |dtype: &DType| {
+        KNOWN[*dtype as usize].get(py).is_some_and(|known| known.as_ptr() == address)
+    };
+    DType::ALL.iter().rev().copied().find(is_it)
+}
+
+/// Lets [`recognise`] know NumPy's own dtypes.
+pub fn learn_all(py: Python<'_>) -> PyResult<()> {
+    let mut own = DType::ALL.iter().filter(|&&dtype| dtype != DType::BF16);
+    own.try_for_each(|&dtype| to_numpy(py, dtype).map(drop))
+}
+
 /// The dtype with the values of `descr`, whatever their byte order.
 #[inline]
 pub fn from_numpy(descr: &Bound<'_, PyArrayDescr>) -> PyResult<DType> {
@@ -47,8 +66,6 @@ fn unsupported(descr: &Bound<'_, PyArrayDescr>) -> PyErr {
 
 /// NumPy's descriptor of `dtype`, in native byte order.
 pub fn to_numpy(py: Python<'_>, dtype: DType) -> PyResult<&Bound<'_, PyArrayDescr>> {
-    static KNOWN: [PyOnceLock<Py<PyArrayDescr>>; DType::ALL.len()] =
-        [const { PyOnceLock::new() }; DType::ALL.len()];
     let descr = KNOWN[dtype as usize].get_or_try_init(py, || {
         if dtype == DType::BF16 {
             py.import("ml_dtypes")?;

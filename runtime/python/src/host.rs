@@ -3,7 +3,10 @@
 use std::iter::zip;
 use std::ptr::null_mut;
 
-use numpy::npyffi::{self, NPY_ARRAY_WRITEABLE, PY_ARRAY_API, PyArrayObject_fields};
+use numpy::npyffi::{
+    self, NPY_ARRAY_ALIGNED, NPY_ARRAY_C_CONTIGUOUS, NPY_ARRAY_WRITEABLE, PY_ARRAY_API,
+    PyArrayObject_fields,
+};
 use numpy::{PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -11,6 +14,7 @@ use pyo3::sync::PyOnceLock;
 use pyo3::types::PyType;
 use pyo3::{PyTypeInfo, intern};
 use smallvec::SmallVec;
+use ufunc_runtime::__private::Run;
 use ufunc_runtime::{Array, ArrayView, ArrayViewMut, DType};
 
 use crate::dtype;
@@ -30,9 +34,14 @@ impl<'py> HostArray<'py> {
     /// `object` itself if the runtime can address it, and otherwise a copy.
     #[inline]
     pub fn new(object: &Bound<'py, PyUntypedArray>) -> PyResult<Self> {
-        let descr = object.dtype();
-        let dtype = dtype::from_numpy(&descr)?;
-        let is_readable = descr.is_native_byteorder() != Some(false) && object.is_aligned();
+        let (dtype, is_native) = match dtype::recognise(object.py(), fields(object).descr.cast()) {
+            Some(dtype) => (dtype, true),
+            None => {
+                let descr = object.dtype();
+                (dtype::from_numpy(&descr)?, descr.is_native_byteorder() != Some(false))
+            }
+        };
+        let is_readable = is_native && object.is_aligned();
         match element_strides(object, dtype) {
             Some(strides) if is_readable => Ok(Self { object: object.clone(), dtype, strides }),
             _ => Self::copy_of(object, dtype),
@@ -67,6 +76,37 @@ impl<'py> HostArray<'py> {
         // SAFETY: as in `view`. The runtime allows any overlap between the operands of one call.
         unsafe { ArrayViewMut::from_raw_parts(first.cast(), self.dtype, shape, &self.strides) }
             .or_raise()
+    }
+}
+
+/// The elements of `array`, if they are one run that a kernel can read, or write if it must.
+#[inline]
+pub fn run_of(array: &Bound<'_, PyUntypedArray>, is_written: bool) -> Option<Run> {
+    let fields = fields(array);
+    let needed = NPY_ARRAY_C_CONTIGUOUS
+        | NPY_ARRAY_ALIGNED
+        | if is_written { NPY_ARRAY_WRITEABLE } else { 0 };
+    let dtype = dtype::recognise(array.py(), fields.descr.cast())?;
+    (fields.flags & needed == needed).then_some(Run::Elements(dtype, fields.data.cast()))
+}
+
+/// A new array in C order.
+///
+/// # Safety
+///
+/// Nothing reads an element before it is written.
+#[inline]
+pub unsafe fn allocate<'py>(
+    py: Python<'py>,
+    shape: &[usize],
+    dtype: DType,
+) -> PyResult<Bound<'py, PyUntypedArray>> {
+    let descr = dtype::to_numpy(py, dtype)?.clone().into_dtype_ptr();
+    let (ndim, shape) = (shape.len() as i32, shape.as_ptr().cast_mut().cast());
+    // SAFETY: NumPy copies the shape, steals `descr`, and returns a new array or null.
+    unsafe {
+        let object = PY_ARRAY_API.PyArray_Empty(py, ndim, shape, descr, 0);
+        Ok(Bound::from_owned_ptr_or_err(py, object)?.cast_into_unchecked())
     }
 }
 

@@ -21,7 +21,8 @@
 
 // A call flows through these in order: `ufunc` is the Python object, `arguments` sorts what it was
 // given, `overrides` offers the call to the operands, `call` or `methods` runs it on an `input` or
-// `output` for each array, and `wrap` gives the results their Python types.
+// `output` for each array, and `wrap` gives the results their Python types. The commonest
+// calls take the shortcut `plain` instead.
 mod arguments;
 mod call;
 mod device;
@@ -32,6 +33,7 @@ mod input;
 mod methods;
 mod output;
 mod overrides;
+mod plain;
 mod sharing;
 mod ufunc;
 mod wrap;
@@ -51,6 +53,7 @@ pub fn export(
     let (py, home) = (module.py(), module.name()?);
     // Without this, a missing NumPy would show up as a panic in the first call.
     py.import("numpy")?;
+    dtype::learn_all(py)?;
     let adopt = sharing::find_adopter(py)?;
     for ufunc in ufuncs {
         let object = match &adopt {

@@ -10,7 +10,7 @@ use ufunc_runtime::{Casting, DType, Signature, Ufunc};
 
 use crate::arguments::{Arguments, Method};
 use crate::error::OrRaise;
-use crate::{call, dtype, methods, overrides, wrap};
+use crate::{call, dtype, methods, overrides, plain, wrap};
 
 /// An elementwise function, with the keywords, methods and attributes of a `numpy.ufunc`.
 #[pyclass(frozen, dict, weakref, name = "Ufunc", module = "ufuncs")]
@@ -45,7 +45,7 @@ impl PyUfunc {
         PyUfunc::_with_params(this, params.into_py_dict(this.py())?)
     }
 
-    #[inline]
+    #[inline(never)]
     fn apply<'py>(
         this: &Bound<'py, PyUfunc>,
         method: Method,
@@ -109,7 +109,10 @@ impl PyUfunc {
         args: &Bound<'py, PyTuple>,
         keywords: Option<&Bound<'py, PyDict>>,
     ) -> PyResult<Bound<'py, PyAny>> {
-        PyUfunc::apply(this, Method::Call, args, keywords)
+        match plain::call(this.get().ufunc, args, keywords) {
+            Some(result) => Ok(result),
+            None => PyUfunc::apply(this, Method::Call, args, keywords),
+        }
     }
 
     /// Applies the function to every pair of an element of `a` and one of `b`.

@@ -79,9 +79,8 @@ impl ArrayRef {
             return ArrayViewD::from_shape(self.shape(), &[]).map_err(shape_error);
         }
         // SAFETY: `self` borrows these elements. They are read as bytes, which are always valid.
-        if T::DTYPE == crate::DType::Bool
-            && unsafe { self.view_as::<u8>(start) }.iter().any(|&byte| byte > 1)
-        {
+        let bytes = || unsafe { self.view_as::<u8>(start) };
+        if T::DTYPE == crate::DType::Bool && bytes().iter().any(|&byte| byte > 1) {
             return Err(refusal("holds bytes other than 0 and 1"));
         }
         // SAFETY: `self` borrows these elements, and each is a valid `T`.

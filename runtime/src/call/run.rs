@@ -38,9 +38,7 @@ impl<'a> Input<'a> {
     fn input_type(&self) -> InputType {
         match *self {
             Input::Array(array) => InputType::Strong(array.dtype),
-            Input::Scalar(scalar) => {
-                scalar.dtype().map_or(InputType::Weak(scalar.number), InputType::Strong)
-            }
+            Input::Scalar(scalar) => InputType::of(scalar),
         }
     }
 }
@@ -76,7 +74,7 @@ impl Call<'_> {
     pub(super) fn execute(&self, given: &[Option<&ArrayRef>], results: &mut Arrays) -> Result<()> {
         let (mut inputs, mut types) = (OnStack::new(), OnStack::new());
         let selected = self.select(given, &mut inputs, &mut types)?;
-        if self.run_directly(selected, &inputs, given, results)? {
+        if self.run_directly(selected, (&inputs, &types), given, results)? {
             return Ok(());
         }
         self.check_and_launch(selected, &inputs, &types, given, results)

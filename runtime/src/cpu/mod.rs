@@ -12,6 +12,7 @@ pub(crate) mod kernel;
 pub(crate) mod level;
 pub(crate) mod methods;
 mod parts;
+pub(crate) mod shortcut;
 pub(crate) mod strided;
 pub(crate) mod threads;
 mod transpose;

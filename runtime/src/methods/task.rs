@@ -21,6 +21,7 @@ use crate::scalar::{Number, Value};
 
 /// One method call, checked and planned.
 #[derive(Debug)]
+#[expect(clippy::large_enum_variant, reason = "it stays in one stack frame")]
 pub(crate) enum Task<'a> {
     Reduce(Reduction<'a>),
     Scan(Scan),

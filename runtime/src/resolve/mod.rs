@@ -14,7 +14,7 @@ use crate::casting::Kind;
 use crate::error::{Error, Result};
 use crate::launch::OnStack;
 use crate::scalar::Number;
-use crate::{Casting, DType};
+use crate::{Casting, DType, Scalar};
 
 /// What loop search knows of an input.
 #[derive(Clone, Copy, Debug)]
@@ -23,6 +23,13 @@ pub(crate) enum InputType {
     Strong(DType),
     /// A bare number.
     Weak(Number),
+}
+
+impl InputType {
+    #[inline]
+    pub fn of(scalar: &Scalar) -> InputType {
+        scalar.dtype().map_or(InputType::Weak(scalar.number), InputType::Strong)
+    }
 }
 
 /// The loop for `inputs`, of which there is one per input of `definition`.
@@ -39,15 +46,31 @@ pub(crate) fn resolve(
     weak::stand_ins(inputs, &mut dtypes);
     let selected = select(definition, inputs, &dtypes, request)
         .ok_or_else(|| refusal::no_loop(definition, &dtypes, request))?;
-    let is_as_given = |(input, &to): (&InputType, &DType)| match *input {
-        InputType::Strong(from) => from == to,
-        InputType::Weak(number) => number.kind() <= Kind::of(to) && number.fits(to),
-    };
-    if zip(&*inputs, selected.inputs).all(is_as_given) {
+    if takes_as_given(selected, inputs) {
         return Ok(selected);
     }
     check_casts(definition, inputs, &dtypes, selected, request.casting)?;
     weak::fit_integers(definition, inputs, &mut dtypes, selected, request)
+}
+
+/// The loop for `inputs` in a call without options, unless it has to convert one.
+#[inline]
+pub(crate) fn without_casts(
+    definition: &'static Definition,
+    inputs: &[InputType],
+) -> Option<&'static Loop> {
+    let mut dtypes = OnStack::new();
+    weak::stand_ins(inputs, &mut dtypes);
+    select(definition, inputs, &dtypes, &Request::default())
+        .filter(|selected| takes_as_given(selected, inputs))
+}
+
+#[inline]
+fn takes_as_given(selected: &Loop, inputs: &[InputType]) -> bool {
+    zip(inputs, selected.inputs).all(|(input, &to)| match *input {
+        InputType::Strong(from) => from == to,
+        InputType::Weak(number) => number.kind() <= Kind::of(to) && number.fits(to),
+    })
 }
 
 /// The loop for arrays of `dtypes`, in a call without options.

@@ -140,7 +140,7 @@ impl<'a> Scanner<'a> {
             for block in blocks.clone() {
                 carried = Some(self.scan_block(tile, all.get(block), carried));
             }
-            if blocks.end == all.count() && len % RUN != 0 {
+            if blocks.end == all.count() && !len.is_multiple_of(RUN) {
                 self.scan_steps(tile, len - len % RUN..len, carried);
             }
         }
