@@ -10,7 +10,7 @@ use crate::cpu::kernel::{RawParams, lower_params};
 use crate::cpu::shortcut::{Run, Shortcut};
 use crate::error::Result;
 use crate::launch::{OnStack, Params};
-use crate::layout::Layout;
+use crate::layout::{Layout, MAX_DIMS};
 use crate::resolve::InputType;
 use crate::{Array, ArrayRef, Device, Order, Scalar};
 
@@ -30,7 +30,7 @@ impl Call<'_> {
             && self.order == Order::K
             && self.params.tables().next().is_none();
         let first = inputs.iter().find_map(Input::array).filter(|_| is_plain);
-        let Some(first) = first else { return Ok(false) };
+        let Some(first) = first.filter(|first| first.ndim() <= MAX_DIMS) else { return Ok(false) };
         let (shape, mut runs) = (first.shape(), OnStack::new());
         let mut shortcut = || {
             for (input, input_type) in zip(inputs, types) {

@@ -80,6 +80,9 @@ pub(super) fn all<T: Float>() -> Vec<[T; 3]> {
         let tie =
             T::nearest((y >> 52 | 1) as f64 * (1_u64 << (z % 44)) as f64 / (1_u64 << 37) as f64);
         cases.push([tie, above_one, one]);
+        // Halves of odd numbers of every size.
+        let half = T::nearest((x.cast_signed() >> (step % 64) | 1) as f64 / 2.0);
+        cases.push([half, one, one]);
     }
     cases
 }

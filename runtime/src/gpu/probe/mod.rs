@@ -45,29 +45,35 @@ pub(super) fn run(gpu: &Gpu, mut dialect: Dialect) -> Result<(Dialect, Vec<Strin
 }
 
 fn survey<T: Float>(gpu: &Gpu, dialect: &Dialect) -> Result<Arithmetic> {
-    let checks: [Check<T>; 5] = [
+    let checks: [Check<T>; 9] = [
         ("add_ftz_F(a, b)", |a, b, _| a + b),
         ("mul_ftz_F(a, b)", |a, b, _| a * b),
         ("fma(a, b, c)", T::fused),
         ("native_div_F(a, b)", |a, b, _| a / b),
-        ("native_sqrt_F(a)", |a, _, _| square_root(a)),
+        ("native_sqrt_F(a)", |a, _, _| exactly(f64::sqrt, a)),
+        ("signed_like_F(floor(a), a)", |a, _, _| exactly(f64::floor, a)),
+        ("signed_like_F(ceil(a), a)", |a, _, _| exactly(f64::ceil, a)),
+        ("signed_like_F(trunc(a), a)", |a, _, _| exactly(f64::trunc, a)),
+        ("signed_like_F(round(a), a)", |a, _, _| exactly(f64::round_ties_even, a)),
     ];
     let found = evaluate(gpu, dialect, &checks)?;
     let flushes = found[..2] != [Agreement::Complete; 2];
     let exact = |check: usize| {
         found[check] >= if flushes { Agreement::UnlessTiny } else { Agreement::Complete }
     };
-    Ok(Arithmetic { flushes, fuses: exact(2), divides: exact(3), roots: exact(4) })
+    let rounds = (5..checks.len()).all(exact);
+    Ok(Arithmetic { flushes, fuses: exact(2), divides: exact(3), roots: exact(4), rounds })
 }
 
 fn verify<T: Float>(gpu: &Gpu, dialect: &Dialect) -> Result<Vec<String>> {
-    let guarded: [Check<T>; 7] = [
+    let guarded: [Check<T>; 8] = [
         ("add_F(a, b)", |a, b, _| a + b),
         ("mul_F(a, b)", |a, b, _| a * b),
         ("fma_F(a, b, c)", T::fused),
         ("div_F(a, b)", |a, b, _| a / b),
-        ("sqrt_F(a)", |a, _, _| square_root(a)),
-        ("floor_F(a)", |a, _, _| T::nearest(a.widen().floor())),
+        ("sqrt_F(a)", |a, _, _| exactly(f64::sqrt, a)),
+        ("floor_F(a)", |a, _, _| exactly(f64::floor, a)),
+        ("rint_F(a)", |a, _, _| exactly(f64::round_ties_even, a)),
         ("select(b, neg_F(a), lt_F(b, a))", |a, b, _| if b < a { -a } else { b }),
     ];
     // Each of these tempts an optimiser.
@@ -90,9 +96,9 @@ fn verify<T: Float>(gpu: &Gpu, dialect: &Dialect) -> Result<Vec<String>> {
     Ok(wrong.map(|((expression, _), _)| expression.replace('F', T::NAME)).collect())
 }
 
-/// Rounding a root twice is harmless.
-fn square_root<T: Float>(x: T) -> T {
-    T::nearest(x.widen().sqrt())
+/// For a root or a whole number, which rounding twice does not harm.
+fn exactly<T: Float>(function: fn(f64) -> f64, x: T) -> T {
+    T::nearest(function(x.widen()))
 }
 
 /// Computes each expression on the device for all cases.

@@ -32,6 +32,8 @@ pub(crate) struct Arithmetic {
     pub divides: bool,
     /// The same for `sqrt`.
     pub roots: bool,
+    /// Whether `floor`, `ceil`, `trunc` and `round` are right, but for the sign of a zero.
+    pub rounds: bool,
 }
 
 impl Dialect {
@@ -43,8 +45,8 @@ impl Dialect {
         has_int64: false,
         immediate_size: 0,
         workgroup_size: 256,
-        f32: Arithmetic { flushes: true, fuses: true, divides: false, roots: false },
-        f64: Arithmetic { flushes: false, fuses: true, divides: true, roots: true },
+        f32: Arithmetic { flushes: true, fuses: true, divides: false, roots: false, rounds: true },
+        f64: Arithmetic { flushes: false, fuses: true, divides: true, roots: true, rounds: true },
         packs_f16: false,
     };
 
@@ -62,6 +64,7 @@ impl Dialect {
             "fuses" => arithmetic.fuses,
             "divides" => arithmetic.divides,
             "roots" => arithmetic.roots,
+            "rounds" => arithmetic.rounds,
             _ => unreachable!("the prelude tests an unknown flag, `{name}`"),
         }
     }

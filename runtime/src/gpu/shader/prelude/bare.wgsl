@@ -38,13 +38,30 @@ fn native_sqrt_F(x: F) -> F { return sqrt(x); }
 fn native_sqrt_F(x: F) -> F { return hide_F(sqrt(x)); }
 
 // Some drivers round through an integer or a large constant, and lose the sign of a zero.
+@if(rounds_F)
 fn floor_ftz_F(x: F) -> F { return signed_like_F(floor(x), x); }
 
+fn floor_ftz_F(x: F) -> F { return whole_F(x, bitcast<U>(x) >= SIGN_F); }
+
+@if(rounds_F)
 fn ceil_ftz_F(x: F) -> F { return signed_like_F(ceil(x), x); }
 
+fn ceil_ftz_F(x: F) -> F { return whole_F(x, bitcast<U>(x) < SIGN_F); }
+
+@if(rounds_F)
 fn trunc_ftz_F(x: F) -> F { return signed_like_F(trunc(x), x); }
 
+fn trunc_ftz_F(x: F) -> F { return whole_F(x, false); }
+
+@if(rounds_F)
 fn rint_ftz_F(x: F) -> F { return signed_like_F(round(x), x); }
+
+// Beside 2^FRACTION_BITS, the last place is worth 1.
+fn rint_ftz_F(x: F) -> F {
+    let offset = opaque_F(ONE_F + (U(FRACTION_BITS_F) << FRACTION_BITS_F));
+    let rounded = signed_like_F(sub_ftz_F(hide_F(add_ftz_F(abs_F(x), offset)), offset), x);
+    return from_bits_F(select(bitcast<U>(rounded), bitcast<U>(x), reaches_F(x, FRACTION_BITS_F)));
+}
 
 @if(precise)
 fn eq_ftz_F(a: F, b: F) -> bool { return a == b; }

@@ -54,6 +54,16 @@ fn signed_like_F(x: F, source: F) -> F {
     return from_bits_F(bitcast<U>(x) | (bitcast<U>(source) & SIGN_F));
 }
 
+// `x` rounded to a whole number, `away` from zero or towards it.
+fn whole_F(x: F, away: bool) -> F {
+    let magnitude = magnitude_F(x);
+    let exponent = i32(magnitude >> FRACTION_BITS_F) - BIAS_F;
+    let fraction = FRACTION_F >> u32(clamp(exponent, 0, i32(FRACTION_BITS_F)));
+    let large = (magnitude + select(U(0), fraction, away)) & ~fraction;
+    let small = select(U(0), ONE_F, away & !is_zero_F(x));
+    return signed_like_F(from_bits_F(select(large, small, exponent < 0)), x);
+}
+
 // An integer that orders as `x` does, unless `x` is a NaN.
 fn rank_F(x: F) -> U {
     let magnitude = magnitude_F(x);
