@@ -24,8 +24,10 @@ pub mod __private {
 
     pub use ufunc_macros::expand;
 
-    pub use crate::cpu::elementwise::{Elementwise, binary_code, code};
+    pub use crate::cpu::columns::Parts;
+    pub use crate::cpu::elementwise::{Elementwise, code};
     pub use crate::cpu::lookup::{Table, TableElement, lookup};
+    pub use crate::cpu::update::{binary_code, reorderable_code};
     pub use crate::cpu::{ScalarFunction, scalar, vector};
     pub use crate::{DType, math, table};
 

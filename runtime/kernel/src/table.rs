@@ -85,6 +85,9 @@ pub struct Code {
     /// A variant, for cheap binary loops only, whose output overwrites its first input. It takes
     /// the same three pointers as `kernel`; the first and the last are equal.
     pub in_place: Option<Kernel>,
+    /// For cheap reorderable loops only, `total = f(total, f(f(a, b), f(c, d)))`. It takes those
+    /// four, then the totals, which are initialised.
+    pub gather_four: Option<Kernel>,
     /// The scalar function in WGSL. It takes the inputs, then the parameters.
     pub wgsl: &'static Fragment,
     /// What one element costs.

@@ -82,6 +82,7 @@ struct Loop {
     identity: Option<Number>,
     kernel: usize,
     in_place: Option<usize>,
+    gather_four: Option<usize>,
     wgsl: usize,
     profile: (u32, bool, bool),
 }
@@ -161,7 +162,7 @@ impl Description {
 
 impl Loop {
     fn of(one: &table::Loop, fragments: &mut Fragments) -> Loop {
-        let table::Code { kernel, in_place, wgsl, profile } = *one.code;
+        let table::Code { kernel, in_place, gather_four, wgsl, profile } = *one.code;
         let params = one.params.iter();
         Loop {
             inputs: positions(one.inputs),
@@ -170,6 +171,7 @@ impl Loop {
             identity: one.identity.map(Number::of),
             kernel: kernel as usize,
             in_place: in_place.map(|kernel| kernel as usize),
+            gather_four: gather_four.map(|kernel| kernel as usize),
             wgsl: fragments.position(wgsl),
             profile: (profile.cost, profile.defers, profile.needs_fma),
         }
@@ -190,6 +192,7 @@ impl Loop {
             code: leak(table::Code {
                 kernel: kernel(self.kernel),
                 in_place: self.in_place.map(kernel),
+                gather_four: self.gather_four.map(kernel),
                 wgsl: fragments[self.wgsl],
                 profile: table::Profile { cost, defers, needs_fma },
             }),

@@ -27,8 +27,7 @@ pub(super) fn suits(launch: &Launch<'_>) -> bool {
     cfg!(target_arch = "x86_64")
         && launch.len() * output.dtype.size() >= MIN_OUTPUT
         && !launch.has_new_outputs
-        && launch.selected.code.profile.cost
-            <= std::env::var("MC").map_or(MAX_COST, |v| v.parse().unwrap())
+        && launch.selected.code.profile.cost <= MAX_COST
         && launch.inputs().iter().all(|input| input.alias.is_none())
 }
 

@@ -22,7 +22,8 @@ pub fn items(instance: &Instance, paths: &Paths, report: &mut Report) -> TokenSt
 
     let vector = ir::vector_form(code);
     let scalar_function = rust::function(&scalar_name, code, Form::Scalar, paths);
-    let vector_function = rust::function(&vector_name, &vector.function, Form::Vector, paths);
+    let vector_function =
+        rust::function(&vector_name, &ir::paired(&vector.function), Form::Vector, paths);
     let profile = profile(&vector, paths);
 
     let fragment = wgsl::fragment(code);

@@ -14,7 +14,7 @@ const MAX_INLINED_VALUES: usize = 32;
 pub enum Form {
     /// Keeps its branches. It is compiled once, for the baseline instruction set.
     Scalar,
-    /// Branch-free. It is inlined into a loop for each instruction set.
+    /// Branch-free, for two elements. It is inlined into a loop for each instruction set.
     Vector,
 }
 

@@ -23,6 +23,10 @@ pub fn items(families: &[Family], paths: &Paths, is_complete: bool) -> TokenStre
     families.iter().filter(|family| family.is_ufunc()).map(table).collect()
 }
 
+fn is_reorderable(family: &Family) -> bool {
+    family.reduce_options().any(|reduce| reduce.reorderable)
+}
+
 fn table(family: &Family, loops: &[TokenStream]) -> TokenStream {
     let (first, owner) = (family.first(), definition(family.name()));
     let (name, docs, outputs) = (name_of(&first.name), docs(family), output_count(first));
@@ -41,7 +45,7 @@ fn table(family: &Family, loops: &[TokenStream]) -> TokenStream {
             (rule.inputs.iter().map(dtypes), option(rule.target.map(|target| quote!(#target))));
         quote!(__rt::table::Rule { inputs: &[#(#inputs),*], target: #target })
     });
-    let reorderable = family.reduce_options().any(|reduce| reduce.reorderable);
+    let reorderable = is_reorderable(family);
     let widen = family.reduce_options().any(|reduce| reduce.widen);
     quote! {
         static DEFINITION: __rt::table::Definition = __rt::table::Definition {
@@ -154,22 +158,31 @@ impl Kernels<'_> {
     fn kernel(&self, member: &Member, entry: &Callee, code: &Ident) -> TokenStream {
         let [inputs, params] = [false, true].map(|is_param| self.family.types(member, is_param));
         let outputs: Vec<&Type> = member.result.fields().iter().collect();
-        let [input, param, output] = [("i", &inputs), ("p", &params), ("o", &outputs)]
-            .map(|(prefix, types)| Row::new(prefix, types));
+        let [input, twin, param, output, twin_output] =
+            [("i", &inputs), ("j", &inputs), ("p", &params), ("o", &outputs), ("q", &outputs)]
+                .map(|(prefix, types)| Row::new(prefix, types));
         let [scalar, vector, profile, wgsl] =
             ["scalar", "vector", "PROFILE", "WGSL"].map(|item| self.paths.item(item, entry));
-        let can_overwrite = matches!((&inputs[..], &outputs[..]), ([first, _], [only]) if first.held() == only.held());
+        let name = format_ident!("Kernel_{}_{}", self.family.name(), entry.symbol);
+        let constructor = match (&inputs[..], &outputs[..]) {
+            ([first, second], [only]) if first.held() == only.held() => {
+                if is_reorderable(self.family) && second.held() == only.held() {
+                    quote!(reorderable_code::<#name, _>)
+                } else {
+                    quote!(binary_code::<#name, _, _>)
+                }
+            }
+            _ => quote!(code::<#name>),
+        };
 
-        let (name, deferred) = (
-            format_ident!("Kernel_{}_{}", self.family.name(), entry.symbol),
-            scaffold("deferred", 0),
-        );
         let Row { ty: input_type, nested: input_pattern, .. } = &input;
         let Row { ty: param_type, nested: param_pattern, .. } = &param;
         let Row { ty: output_type, nested: output_value, scalars: results } = &output;
-        let constructor =
-            if can_overwrite { quote!(binary_code::<#name, _, _>) } else { quote!(code::<#name>) };
-        let arguments = [input.scalars.as_slice(), &param.scalars].concat();
+        let Row { nested: twin_value, scalars: twin_results, .. } = &twin_output;
+        let [arguments, twin_arguments] =
+            [&input, &twin].map(|row| [row.scalars.as_slice(), &param.scalars].concat());
+        let (twin_pattern, defers, twin_defers) =
+            (&twin.nested, scaffold("defers", 0), scaffold("defers", 1));
         quote! {
             struct #name;
             impl __rt::Elementwise for #name {
@@ -183,9 +196,14 @@ impl Kernels<'_> {
                     #output_value
                 }
                 #[inline(always)]
-                fn vector(#input_pattern: Self::Inputs, #param_pattern: Self::Params<'_>) -> (Self::Outputs, bool) {
-                    let (#(#results,)* #deferred) = #vector(#(#arguments),*);
-                    (#output_value, #deferred)
+                fn vector(
+                    #input_pattern: Self::Inputs,
+                    #twin_pattern: Self::Inputs,
+                    #param_pattern: Self::Params<'_>,
+                ) -> ((Self::Outputs, bool), (Self::Outputs, bool)) {
+                    let (#(#results, #twin_results,)* #defers, #twin_defers) =
+                        #vector(#(#arguments, #twin_arguments),*);
+                    ((#output_value, #defers), (#twin_value, #twin_defers))
                 }
             }
             static #code: __rt::table::Code = __rt::#constructor(#wgsl);
@@ -217,7 +235,9 @@ impl Row {
                     let parts = Slot::all_of(element).len();
                     (quote!(__rt::Table<'a, #stored, #parts>), quote!(__rt::Table(#(#names)*)))
                 }
-                Type::Complex(_) => (quote!([#scalar; 2]), quote!([#(#names),*])),
+                Type::Complex(_) => {
+                    (quote!(__rt::Parts<#scalar>), quote!(__rt::Parts(#(#names),*)))
+                }
                 _ => (quote!(#scalar), quote!(#(#names)*)),
             }
         };

@@ -12,12 +12,14 @@ mod builder;
 mod constant;
 mod flatten;
 mod fold;
+mod pair;
 
 use std::rc::Rc;
 
 pub use builder::Builder;
 pub use constant::Constant;
 pub use flatten::{VectorForm, vector_form};
+pub use pair::paired;
 
 use crate::types::{Scalar, Type};
 

@@ -3,22 +3,33 @@
 //! A list of types is written `(First, (Second, ()))`. The numbered conditions are those of
 //! [`Kernel`](crate::table::Kernel).
 
+use std::ops::{BitOrAssign, Neg};
+
 use super::lookup::Table;
 use crate::table::RawParam;
 
-/// A held type. A complex number is an array of two.
+/// A complex number. Rust would pass an array of two `f32` as one integer, which halves the length
+/// of the vectors that LLVM chooses.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Parts<T>(pub T, pub T);
+
+/// A held type.
 pub trait Held: Copy {
     /// The type in memory, for which every bit pattern is a value.
     type Stored: Copy;
+    /// An integer as wide as a lane of such values, so that a comparison's mask needs no packing.
+    type Flag: Copy + PartialEq + From<bool> + Neg<Output = Self::Flag> + BitOrAssign;
 
     fn from_stored(stored: Self::Stored) -> Self;
     fn stored(self) -> Self::Stored;
 }
 
 macro_rules! stored_as_is {
-    ($($held:ty),*) => {$(
+    ($flag:ty: $($held:ty),*) => {$(
         impl Held for $held {
             type Stored = $held;
+            type Flag = $flag;
 
             #[inline(always)]
             fn from_stored(stored: $held) -> $held {
@@ -33,10 +44,14 @@ macro_rules! stored_as_is {
     )*};
 }
 
-stored_as_is!(i8, u8, i16, u16, i32, u32, i64, u64, f32, f64, [f32; 2], [f64; 2]);
+stored_as_is!(i8: i8, u8);
+stored_as_is!(i16: i16, u16);
+stored_as_is!(i32: i32, u32, f32, Parts<f32>);
+stored_as_is!(i64: i64, u64, f64, Parts<f64>);
 
 impl Held for bool {
     type Stored = u8;
+    type Flag = i8;
 
     #[inline(always)]
     fn from_stored(stored: u8) -> bool {

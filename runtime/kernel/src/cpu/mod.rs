@@ -1,9 +1,11 @@
 //! What generated Rust calls.
 
-mod columns;
+pub mod columns;
 pub mod elementwise;
+mod levels;
 pub mod lookup;
 pub mod scalar;
+pub mod update;
 pub mod vector;
 
 /// One instance of a ufunc or helper, as plain Rust calls it.

@@ -58,8 +58,7 @@ pub(super) unsafe fn run(level: Level, launch: &Launch<'_>, bypasses: bool) {
         staged_sizes += stream.held_size;
         is_steady &= stream.is_input && stream.strides[split] == 0;
     }
-    let mut len = block_len(staged_sizes, widest);
-    if tail == 1 && launch.len() > 1<<22 { if let Ok(v) = std::env::var("LB") { len = len.min((v.parse::<usize>().unwrap()/widest).max(64)); } }
+    let len = block_len(staged_sizes, widest);
 
     let mut scratch = MaybeUninit::<Scratch>::uninit();
     let mut free = scratch.as_mut_ptr().cast::<u8>();

@@ -169,6 +169,20 @@ impl Workspace<'_> {
         true
     }
 
+    /// As `try_update`, with [`Code::gather_four`].
+    #[inline]
+    pub unsafe fn try_gather(
+        &self,
+        total: *mut u8,
+        [a, b, c, d]: [*mut u8; 4],
+        len: usize,
+    ) -> bool {
+        let Some(kernel) = self.code.gather_four else { return false };
+        // SAFETY: as for `apply`, with the operands that this kernel expects.
+        unsafe { kernel(self.level, [a, b, c, d, total].as_ptr(), self.params.as_ptr(), len) };
+        true
+    }
+
     /// Copies held results between places that do not overlap.
     #[inline]
     pub unsafe fn copy(&self, from: *const u8, to: *mut u8, len: usize) {

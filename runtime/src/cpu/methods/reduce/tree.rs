@@ -9,12 +9,13 @@ use std::slice::{from_raw_parts, from_raw_parts_mut};
 
 use crate::cpu::methods::workspace::Workspace;
 
-/// This many rows are combined one after another, so that memory is read in one stream.
-pub(super) const LEAF: usize = 8;
+/// This many rows are gathered into one, from four places at once: memory serves several long
+/// streams faster than one.
+pub(super) const LEAF: usize = 64;
 
 /// The buffers that a tree of `rows` rows can hold at once.
 pub(super) fn buffers_for(rows: usize) -> usize {
-    rows.div_ceil(LEAF).ilog2() as usize + 4
+    rows.div_ceil(LEAF).ilog2() as usize + 7
 }
 
 /// Contiguous held partial results.
@@ -82,6 +83,24 @@ impl Row {
         }
     }
 
+    /// Combines four rows with each other, and then with this one.
+    #[inline]
+    unsafe fn gather(self, four: [Row; 4], workspace: &mut Workspace<'_>) -> Row {
+        let is_plain = self.buffer.is_some()
+            && self.flags.is_none()
+            && four.iter().all(|row| row.len == self.len);
+        // SAFETY: the rows are apart.
+        unsafe {
+            if is_plain && workspace.try_gather(self.values, four.map(|row| row.values), self.len) {
+                four.into_iter().for_each(|row| row.release(workspace));
+                return self;
+            }
+            let [a, b, c, d] = four;
+            let (left, right) = (a.merge(b, workspace), c.merge(d, workspace));
+            self.merge(left.merge(right, workspace), workspace)
+        }
+    }
+
     /// Folds the row onto itself until `len` values are left. It has a multiple of that, or, if `len`
     /// is a power of two and all values belong to one result, any number above it.
     #[inline]
@@ -110,10 +129,19 @@ pub(super) unsafe fn combine<'w>(
     // SAFETY: the caller vouches for the rows.
     unsafe {
         if range.len() <= leaf {
-            let first = load(workspace, range.start);
-            return range
-                .skip(1)
-                .fold(first, |all, row| all.merge(load(workspace, row), workspace));
+            // The first two rows make the buffer to gather into.
+            let quarter = range.len().saturating_sub(2) / 4;
+            let (mut total, mut next) = (load(workspace, range.start), range.start + 1);
+            if quarter > 0 {
+                total = total.merge(load(workspace, next), workspace);
+                for row in next + 1..=next + quarter {
+                    let four = [0, 1, 2, 3].map(|part| load(workspace, row + part * quarter));
+                    total = total.gather(four, workspace);
+                }
+                next += 1 + 4 * quarter;
+            }
+            return (next..range.end)
+                .fold(total, |all, row| all.merge(load(workspace, row), workspace));
         }
         let middle = range.start + range.len().next_power_of_two() / 2;
         let left = combine(workspace, range.start..middle, leaf, load);
