@@ -5,6 +5,7 @@ use std::mem::MaybeUninit;
 
 use ufunc_kernel::table::{Kernel, Level, Loop, RawParam};
 
+use super::allocation::ALIGNMENT;
 use crate::launch::{Launch, OnStack};
 
 /// An output of this many bytes would not stay in the cache anyway.
@@ -31,6 +32,10 @@ pub(super) fn suits(launch: &Launch<'_>) -> bool {
         && launch.inputs().iter().all(|input| input.alias.is_none())
 }
 
+/// Memory that the next block will gather, and the bytes of it for each element. Asking for it a
+/// little at a time overlaps its loads with the kernel's.
+pub(super) type Upcoming = (*const u8, usize);
+
 /// Calls `kernel`, which is of `selected` and has one output.
 ///
 /// # Safety
@@ -43,6 +48,7 @@ pub(super) unsafe fn run(
     operands: &[*mut u8],
     params: &[RawParam],
     len: usize,
+    (mut upcoming, spacing): Upcoming,
 ) {
     let (output, size) = (selected.inputs.len(), selected.outputs[0].held().size());
     let (mut target, count) = (operands[output], PIECE / size);
@@ -56,6 +62,8 @@ pub(super) unsafe fn run(
         for _ in 0..pieces {
             kernel(level, pointers.as_ptr(), params.as_ptr(), count);
             store(pointers[output], target);
+            prefetch(upcoming, spacing * count);
+            upcoming = upcoming.wrapping_add(spacing * count);
             target = target.add(PIECE);
             zip(&mut *pointers, &steps).for_each(|(input, &step)| *input = input.add(step));
         }
@@ -78,6 +86,17 @@ unsafe fn store(piece: *const u8, target: *mut u8) {
             #[cfg(not(target_arch = "x86_64"))]
             from.copy_to_nonoverlapping(to, VECTOR);
         }
+    }
+}
+
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+fn prefetch(start: *const u8, bytes: usize) {
+    #[cfg(target_arch = "x86_64")]
+    for offset in (0..bytes).step_by(ALIGNMENT) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: every x86-64 processor has the instruction, and it never faults.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(start.wrapping_add(offset).cast()) };
     }
 }
 

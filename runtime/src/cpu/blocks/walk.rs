@@ -4,6 +4,7 @@ use std::iter::zip;
 
 use ufunc_kernel::table::{Kernel, Level, Loop, RawParam};
 
+use crate::cpu::allocation::ALIGNMENT;
 use crate::cpu::bypass;
 use crate::cpu::convert::{Conversion, Spares};
 use crate::cpu::strided::{self, Region};
@@ -122,11 +123,24 @@ impl Blocks<'_, '_, '_> {
         // SAFETY: the caller vouches for the pointers, and `run` finishes a bypass.
         unsafe {
             if self.bypasses {
-                bypass::run(kernel, self.launch.selected, level, self.pointers, params, len);
+                let (selected, upcoming) = (self.launch.selected, self.upcoming(len));
+                bypass::run(kernel, selected, level, self.pointers, params, len, upcoming);
             } else {
                 kernel(level, self.pointers.as_ptr(), params.as_ptr(), len);
             }
         }
+    }
+
+    /// What follows the `len` elements that a staged input has just loaded, if they share cache lines.
+    #[inline]
+    fn upcoming(&self, len: usize) -> bypass::Upcoming {
+        let staged = self.streams.iter().filter(|stream| stream.is_staged && self.tail == 1);
+        let mut all = staged.filter_map(|stream| {
+            let spacing = stream.strides[self.split].unsigned_abs() * stream.size;
+            let is_stream = stream.strides[self.split] > 0 && spacing <= ALIGNMENT;
+            is_stream.then(|| (stream.loaded.0.wrapping_add(len * spacing).cast_const(), spacing))
+        });
+        all.next().unwrap_or((std::ptr::null(), 0))
     }
 
     /// Runs the block that starts at index `first` of the split axis.
