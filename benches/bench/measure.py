@@ -11,27 +11,29 @@ import numpy as np
 Call = Callable[[], object]
 
 BATCH_SECONDS = 0.004
-ROUNDS = 7
-SLOW_ROUNDS = 3
+# Long enough to hide the start of a batch and the wait for its end.
+DEVICE_BATCH_SECONDS = 0.04
+ROUNDS = 5
+DEVICE_ROUNDS = 3
 
 
-def race(calls: Sequence[Call], wait: Call = lambda: None) -> list[float]:
+def race(calls: Sequence[Call], wait: Call | None = None) -> list[float]:
     """Seconds per call, the best of several batches. Rivals take turns, to share the noise."""
+    finish, length = (wait, DEVICE_BATCH_SECONDS) if wait else (lambda: None, BATCH_SECONDS)
 
     def batch(call: Call, repeats: int) -> float:
-        wait()
+        finish()
         start = perf_counter()
         for _ in range(repeats):
             call()
-        wait()
+        finish()
         return (perf_counter() - start) / repeats
 
-    first = [min(batch(call, 1), batch(call, 1)) for call in calls]
-    repeats = [max(1, round(BATCH_SECONDS / seconds)) for seconds in first]
-    if max(first) < BATCH_SECONDS:
-        # One call was mostly the wait for a device.
-        repeats = [max(count, 20) for count in repeats]
-    rounds = ROUNDS if sum(first) < 0.1 else SLOW_ROUNDS
+    def calls_in(seconds: float, call: Call, trial: int) -> int:
+        return max(1, round(seconds / batch(call, trial)))
+
+    repeats = [calls_in(length, call, calls_in(length / 4, call, 1)) for call in calls]
+    rounds = DEVICE_ROUNDS if wait else ROUNDS
     times = [[batch(*entry) for entry in zip(calls, repeats, strict=True)] for _ in range(rounds)]
     return [min(column) for column in zip(*times, strict=True)]
 

@@ -9,7 +9,7 @@ use std::iter::zip;
 pub use self::order::Order;
 use crate::error::{Error, Result};
 use crate::launch::Access;
-use crate::layout::{Dims, Layout};
+use crate::layout::{Dims, Layout, MAX_DIMS};
 
 /// The shape to which all of `shapes` broadcast.
 #[inline]
@@ -30,7 +30,8 @@ pub(crate) fn broadcast<'a>(
             }
         }
     }
-    Ok(common)
+    // Only another library's array can have so many.
+    if common.len() > MAX_DIMS { Err(Error::TooManyDims(common.len())) } else { Ok(common) }
 }
 
 /// Flips, sorts and merges the axes of `lead`, so that it is walked forwards in as few axes as all

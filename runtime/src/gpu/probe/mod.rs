@@ -78,11 +78,12 @@ fn verify<T: Float>(gpu: &Gpu, dialect: &Dialect) -> Result<Vec<String>> {
     ];
     // Each of these tempts an optimiser.
     #[expect(clippy::eq_op)]
-    let bare: [Check<T>; 8] = [
+    let bare: [Check<T>; 9] = [
         ("sub_ftz_F(a, neg_F(sub_ftz_F(c, add_ftz_F(a, c))))", |a, _, c| a + (c - (a + c))),
         ("sub_ftz_F(add_ftz_F(a, c), a)", |a, _, c| a + c - a),
         ("add_ftz_F(mul_ftz_F(a, c), b)", |a, b, c| a * c + b),
         ("sub_ftz_F(a, a)", |a, _, _| a - a),
+        ("div_ftz_F(a, a)", |a, _, _| a / a),
         ("mul_ftz_F(a, opaque_F(0))", |a, _, _| a * T::nearest(0.0)),
         ("div_ftz_F(a, 3.0)", |a, _, _| a / T::nearest(3.0)),
         ("select(b, a, lt_ftz_F(b, a))", |a, b, _| if b < a { a } else { b }),

@@ -32,7 +32,8 @@ pub(crate) struct Arithmetic {
     pub divides: bool,
     /// The same for `sqrt`.
     pub roots: bool,
-    /// Whether `floor`, `ceil`, `trunc` and `round` are right, but for the sign of a zero.
+    /// Whether `floor`, `ceil`, `trunc` and `round` are right, but for the sign of a zero. On
+    /// Mesa 22 without AVX-512, those of `f64` are not.
     pub rounds: bool,
 }
 

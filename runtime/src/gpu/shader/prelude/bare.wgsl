@@ -9,7 +9,7 @@ fn add_ftz_F(a: F, b: F) -> F { return hide_F(a + b); }
 fn sub_ftz_F(a: F, b: F) -> F { return a - b; }
 
 // Drivers fold `a - a` to 0, even for a NaN.
-fn sub_ftz_F(a: F, b: F) -> F { return hide_F(a - hide_F(b)); }
+fn sub_ftz_F(a: F, b: F) -> F { return hide_F(a - hide_right_F(b)); }
 
 @if(precise)
 fn mul_ftz_F(a: F, b: F) -> F { return a * b; }
@@ -30,7 +30,7 @@ fn native_div_F(a: F, b: F) -> F { return a / b; }
 
 // Drivers fold `a / a`, and turn a constant divisor into a multiplier. Mesa's also folds a quotient
 // wrongly if it knows that an operand is zero, as it does in a branch that tests for that.
-fn native_div_F(a: F, b: F) -> F { return hide_F(hide_F(a) / hide_F(b)); }
+fn native_div_F(a: F, b: F) -> F { return hide_F(hide_F(a) / hide_right_F(b)); }
 
 @if(precise)
 fn native_sqrt_F(x: F) -> F { return sqrt(x); }

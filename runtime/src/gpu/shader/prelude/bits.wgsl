@@ -34,6 +34,9 @@ fn from_bits_F(bits: U) -> F { return opaque_F(bits); }
 // A barrier: the driver can neither fuse nor fold across it.
 fn hide_F(x: F) -> F { return opaque_F(bitcast<U>(x)); }
 
+// A barrier for right operands alone, so that a driver cannot tell that they equal the left ones.
+fn hide_right_F(x: F) -> F { return bitcast<F>(bitcast<U>(x) ^ U(args.zero)); }
+
 // The floating-point forms of these two may flush.
 fn neg_F(x: F) -> F { return from_bits_F(bitcast<U>(x) ^ SIGN_F); }
 

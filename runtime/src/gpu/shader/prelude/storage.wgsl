@@ -4,8 +4,11 @@ fn join_words(words: vec2<u32>) -> u64 { return u64(words.x) | (u64(words.y) << 
 
 fn split_words(x: u64) -> vec2<u32> { return vec2(u32(x), u32(x >> 32u)); }
 
+// NVIDIA's conversion drops the sign of a NaN, which `signbit` and `copysign` read.
 @if(packs_f16)
-fn widen_f16(bits: u32) -> f32 { return from_bits_f32(bitcast<u32>(unpack2x16float(bits).x)); }
+fn widen_f16(bits: u32) -> f32 {
+    return from_bits_f32(bitcast<u32>(unpack2x16float(bits).x) | ((bits << 16u) & SIGN_f32));
+}
 
 fn widen_f16(bits: u32) -> f32 {
     let magnitude = (bits & 0x7fffu) << 13u;
