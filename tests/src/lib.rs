@@ -38,5 +38,5 @@ pub fn reference_file(path: &str) -> Option<String> {
 
 /// Says what was skipped and why. Unlike `eprintln!`, it is not hidden when the test passes.
 pub fn report_skipped(what: impl Display) {
-    writeln!(std::io::stderr(), "skipped {what}").unwrap();
+    _ = writeln!(std::io::stderr(), "skipped {what}");
 }

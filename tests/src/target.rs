@@ -62,7 +62,7 @@ pub fn gpu() -> Option<Device> {
     let is_required = std::env::var_os("UFUNC_REQUIRE_GPU").is_some_and(|value| value == "1");
     match Device::gpu() {
         Ok(device) => Some(device),
-        Err(error @ Error::NoGpu { .. }) if !is_required => {
+        Err(error @ Error::NoGpu) if !is_required => {
             report_skipped(format_args!("the GPU tests: {error}"));
             None
         }

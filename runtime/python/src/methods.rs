@@ -110,7 +110,7 @@ fn with_reduce_keywords<'a>(
         Some(initial) if initial.is_none() => reduce.without_initial(),
         Some(initial) => match Value::finite(initial)? {
             Value::Number(number) => reduce.initial(number),
-            Value::Array(_) => return Err(PyValueError::new_err("`initial` must be one number")),
+            Value::Array(_) => return Err(PyTypeError::new_err("`initial` must be one number")),
         },
     })
 }

@@ -15,7 +15,7 @@ pub(super) fn position(axis: isize, ndim: usize) -> Result<usize> {
 
 /// The same, for a method that makes no sense without an axis.
 pub(super) fn required(ufunc: &Ufunc, method: &str, axis: isize, ndim: usize) -> Result<usize> {
-    if ndim == 0 {
+    if ndim == 0 && matches!(axis, 0 | -1) {
         return Err(ufunc.misuse(format!("`{method}` needs an array with at least one axis")));
     }
     position(axis, ndim)

@@ -143,7 +143,7 @@ fn transposed_inputs_in_whole_and_ragged_tiles() {
         let other = random(&mut rng, dtype, &[columns, 2, rows]);
         check_in_place(&random(&mut rng, dtype, &[rows, 2, columns]), |array| {
             let other = other.to_device(&array.device()).unwrap();
-            sum::assign(array, &other.transpose()).unwrap();
+            sum::assign(array, other.transpose()).unwrap();
         });
     }
 }
@@ -175,7 +175,7 @@ fn many_axes_need_more_arguments_than_immediates_hold() {
     let other = random(&mut rng, DType::I32, &[2; 14]);
     check_in_place(&random(&mut rng, DType::I32, &[2; 14]), |array| {
         let other = other.to_device(&array.device()).unwrap();
-        sum::assign(array, &other.transpose()).unwrap();
+        sum::assign(array, other.transpose()).unwrap();
     });
 }
 

@@ -36,6 +36,18 @@ fn takes_slices_vectors_and_views() -> Outcome {
 }
 
 #[test]
+fn a_number_reaches_every_element_of_a_contiguous_array() -> Outcome {
+    for len in [1, 511, 512, 513, 5000] {
+        let mut values = Vec::from_iter((1..=len).map(|value| value as f32));
+        let expected = Vec::from_iter(values.iter().map(|value| 3.0 / value));
+        assert_eq!(divide(3, &values)?.to_vec::<f32>()?, expected);
+        divide::assign(&mut values[..], 0.5)?;
+        assert!(values.iter().copied().eq((1..=len).map(|value| 2.0 * value as f32)));
+    }
+    Ok(())
+}
+
+#[test]
 fn numbers_alone_give_no_dimensions() -> Outcome {
     let sum = add::with(1, 2).device(&Device::cpu()).run()?;
     assert_eq!((sum.shape(), sum.to_vec::<i64>()?), (&[][..], vec![3]));

@@ -8,12 +8,14 @@ use crate::ufuncs::add;
 const SIDE: usize = 1801;
 const GUARD: i64 = -1;
 
+type ValueAt = fn(usize) -> usize;
+
 #[test]
 fn every_element_is_written_at_any_alignment_and_no_other() -> Outcome {
     let values = Vec::from_iter(0..(SIDE * SIDE) as i64);
     let narrow = Vec::from_iter(values.iter().map(|&value| value as i32));
     let matrix = ArrayView::from_slice(&values, &[SIDE, SIDE])?;
-    let cases: [(Operand<'_>, fn(usize) -> usize); 4] = [
+    let cases: [(Operand<'_>, ValueAt); 4] = [
         (ArrayView::from_slice(&narrow, &[SIDE, SIDE])?.into(), |index| index),
         (7.into(), |_| 7),
         (matrix.index_axis(0, 0)?.into(), |index| index % SIDE),

@@ -74,7 +74,7 @@ fn shifted_transposed_and_broadcast_inputs_keep_their_old_values() -> Outcome {
 fn contiguous_operands_may_overlap_by_any_amount() -> Outcome {
     for (a, b, out) in (0..125).map(|code| (code / 25 * 50, code / 5 % 5 * 50, code % 5 * 50)) {
         let line = Array::from_vec((0..300_i32).collect(), &[300])?;
-        let part = |start: i32| line.slice([start..start + 100]);
+        let part = |start: i32| line.slice_axis(0, start..start + 100);
         add::with(part(a)?, part(b)?).run_into(alias(&part(out)?))?;
         let expected = (0..300)
             .map(|at| if (out..out + 100).contains(&at) { a + b + 2 * (at - out) } else { at });

@@ -17,7 +17,8 @@ const UPDATES: usize = 100_000;
 fn no_update_of_a_busy_element_is_lost() -> Outcome {
     let mut rng = Rng::with_seed(5);
     for (len, busy) in [(5, [0, 1, 2]), (50_000, [0, 1 << 14, 1 << 15])] {
-        let index = |at: usize| if at % 8 == 0 { rng.usize(..len) } else { busy[at % 3] } as i32;
+        let index =
+            |at: usize| if at.is_multiple_of(8) { rng.usize(..len) } else { busy[at % 3] } as i32;
         let indices = Vec::from_iter((0..UPDATES).map(index));
         let values = Vec::from_iter((0..UPDATES).map(|_| rng.i8(1..=3)));
         let mut sums = vec![0_i64; len];

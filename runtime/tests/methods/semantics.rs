@@ -169,8 +169,8 @@ fn outputs_may_overlap_inputs() -> Outcome {
     on_each_device(|device| {
         let values = Vec::from_iter(0..3000_i32);
         let all = vector(device, &values);
-        // SAFETY: only the calls that these views are operands of use the array meanwhile.
         let writable = |slice: Slice| {
+            // SAFETY: only the calls that these views are operands of use the array meanwhile.
             all.slice([slice]).map(|view| unsafe { ArrayViewMut::assume_writable(view) })
         };
         bare_add::UFUNC.accumulate(&all).run_into(writable(Slice::ALL.step(-1))?)?;

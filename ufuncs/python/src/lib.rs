@@ -27,7 +27,8 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
 }
 
 /// A row-major copy of `array`, on the GPU or as a NumPy array.
-#[pyfunction]
+// Pickles of device arrays name this function.
+#[pyfunction(name = "_copy")]
 fn copy<'py>(array: &Bound<'py, PyAny>, to_gpu: bool) -> PyResult<Bound<'py, PyAny>> {
     let (py, input) = (array.py(), Input::new(array)?);
     let (array, device) = (input.array(), if to_gpu { gpu(py)? } else { Device::cpu() });

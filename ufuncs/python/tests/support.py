@@ -78,7 +78,9 @@ def arrays(shape=shapes, dtype=dtypes, layout=layouts):
 
 
 def assert_same(ours, theirs, ulps=0):
-    assert type(ours) is type(theirs)
+    # NumPy has two scalar types for `uint64`, and two for `int64`.
+    both_scalars = isinstance(ours, np.integer) and isinstance(theirs, np.integer)
+    assert both_scalars or type(ours) is type(theirs)
     if isinstance(theirs, tuple):
         for pair in zip(ours, theirs, strict=True):
             assert_same(*pair, ulps)

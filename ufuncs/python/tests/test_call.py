@@ -126,6 +126,18 @@ def test_numpy_scalars_are_strong(name, scalar, array, as_array):
     compare(lambda xp: getattr(xp, name)(scalar, scalar))
 
 
+@pytest.mark.parametrize("shift", [-3, 0, 1])
+@pytest.mark.parametrize("second", [None, 2, 0.5])
+def test_contiguous_arrays_that_overlap(shift, second):
+    def run(xp):
+        memory = np.arange(3000.0)
+        a, out = memory[3:-3], memory[3 + shift : shift - 3]
+        assert xp.subtract(a, a[::-1].copy() if second is None else second, out=out) is out
+        return xp.subtract(1, memory, memory)
+
+    compare(run)
+
+
 class Celsius(float):
     pass
 

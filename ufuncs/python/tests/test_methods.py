@@ -21,7 +21,8 @@ def test_reduce(data, name, a):
             axis=AXIS | st.none() | st.lists(AXIS, max_size=2).map(tuple),
             keepdims=st.booleans(),
             initial=st.sampled_from([None, 1]),
-            where=arrays(a.shape[-1:], "?"),
+            # NumPy wants `initial` beside a true mask of no axes; we take that for `where=True`.
+            where=arrays(a.shape[-1:], "?") if a.ndim else st.booleans(),
         )
     )
     compare(lambda xp: getattr(xp, name).reduce(a, **keywords))

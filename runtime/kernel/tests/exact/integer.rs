@@ -45,8 +45,8 @@ macro_rules! common_tests {
                 for x in values() {
                     let wide = i128::from(x);
                     let limits = (<$T>::MIN.into(), <$T>::MAX.into());
-                    check!(abs(x), wide.abs() as $T);
-                    check!(wrapping_abs(x), wide.abs() as $T);
+                    check!(abs(x), wide.unsigned_abs() as $T);
+                    check!(wrapping_abs(x), wide.unsigned_abs() as $T);
                     check!(saturating_abs(x), wide.abs().min(limits.1) as $T);
                     check!(saturating_neg(x), (-wide).clamp(limits.0, limits.1) as $T);
                     check!(signum(x), wide.signum() as $T);
