@@ -36,10 +36,10 @@ impl<'a> Accumulate<'a> {
         let ufunc = self.settings.ufunc;
         let device = self.settings.device(self.array.array().into_iter().chain(given))?;
         let input = Input::new(ufunc, "array", &self.array, &device)?;
+        let axis = axes::required(ufunc, "accumulate", self.axis, input.ndim())?;
         let output = given.map(ArrayRef::dtype);
         let types = Types { input: input.dtype, requested: self.dtype, output };
         let selected = types.uniform_loop(ufunc, "accumulate")?;
-        let axis = axes::required(ufunc, "accumulate", self.axis, input.ndim())?;
 
         let layout = axes::layout_like(&input.layout, input.shape(), selected.outputs[0])?;
         self.settings.produce((selected, &device), layout, &[&input], given, |output| {

@@ -106,10 +106,14 @@ impl<'a> Reduce<'a> {
         let lent = [self.array.array(), self.mask.as_ref().and_then(Operand::array), given];
         let device = self.settings.device(lent.into_iter().flatten())?;
         let input = Input::new(ufunc, "array", &self.array, &device)?;
+        let reduced = self.reduced_axes(input.ndim())?;
         let output = given.map(ArrayRef::dtype);
         let types = Types { input: input.dtype, requested: self.dtype, output };
         let selected = types.folding_loop(ufunc, "reduce")?;
-        let reduced = self.reduced_axes(selected, input.ndim())?;
+        if reduced.len() > 1 && !is_reorderable(ufunc.definition, selected) {
+            let reason = format!("it is not reorderable, so it reduces one axis, not {reduced:?}");
+            return Err(ufunc.invalid(reason));
+        }
         let mask = self.checked_mask(&device)?;
         let mask = mask.as_ref().map(|mask| mask.broadcast(input.shape())).transpose()?;
         let initial = self.initial_value(selected)?;
@@ -144,7 +148,7 @@ impl<'a> Reduce<'a> {
     }
 
     /// The positions of the axes to reduce, in ascending order.
-    fn reduced_axes(&self, selected: &Loop, ndim: usize) -> Result<Dims<usize>> {
+    fn reduced_axes(&self, ndim: usize) -> Result<Dims<usize>> {
         let ufunc = self.settings.ufunc;
         let mut reduced: Dims<usize> = match &self.axes {
             Axes::One(0 | -1) if ndim == 0 => Dims::new(),
@@ -157,10 +161,6 @@ impl<'a> Reduce<'a> {
         reduced.sort_unstable();
         if let Some([axis, _]) = reduced.array_windows().find(|[axis, next]| axis == next) {
             return Err(ufunc.invalid(format!("axis {axis} is given more than once")));
-        }
-        if reduced.len() > 1 && !is_reorderable(ufunc.definition, selected) {
-            let reason = format!("it is not reorderable, so it reduces one axis, not {reduced:?}");
-            return Err(ufunc.invalid(reason));
         }
         Ok(reduced)
     }

@@ -42,6 +42,9 @@ fn neg_F(x: F) -> F { return from_bits_F(bitcast<U>(x) ^ SIGN_F); }
 
 fn abs_F(x: F) -> F { return from_bits_F(bitcast<U>(x) & ~SIGN_F); }
 
+// The word that holds the sign and the exponent. Tests of it are cheaper than tests of 64 bits.
+fn top_F(bits: U) -> u32 { return u32(bits >> (FRACTION_BITS_F & 32u)); }
+
 fn magnitude_F(x: F) -> U { return bitcast<U>(x) & ~SIGN_F; }
 
 // Against a plain 0, a driver may compare floats instead, and flush.

@@ -2,8 +2,8 @@
 
 // The exponent is within half of the range on either side of 0, less a margin for residuals.
 fn is_moderate_F(x: F) -> bool {
-    let reach = U(BIAS_F / 2 - 3) << (FRACTION_BITS_F + 1u);
-    return (bitcast<U>(x) << 1u) - ((ONE_F << 1u) - reach) < reach + reach;
+    let reach = top_F(U(BIAS_F / 2 - 3) << (FRACTION_BITS_F + 1u));
+    return (top_F(bitcast<U>(x)) << 1u) - (top_F(ONE_F << 1u) - reach) < reach + reach;
 }
 
 // `a / b` for moderate operands.
@@ -37,6 +37,16 @@ fn div_ftz_F(a: F, b: F) -> F { return div_F(a, b); }
 
 @if(software && divides_F && !flushes_F)
 fn div_F(a: F, b: F) -> F { return native_div_F(a, b); }
+
+// Two tests of floats are cheaper. The first keeps the residuals from underflowing, and any other
+// trouble leaves a quotient that is tiny or NaN.
+@if(precise && !software && !divides_F)
+fn div_F(a: F, b: F) -> F {
+    let quotient = quotient_F(a, b);
+    let least = bitcast<F>(ONE_F >> 1u);
+    if (abs(a) >= least) & (abs(quotient) >= least) { return quotient; }
+    return scaled_div_F(a, b);
+}
 
 fn div_F(a: F, b: F) -> F {
     if is_moderate_F(a) & is_moderate_F(b) { return quotient_F(a, b); }
@@ -74,7 +84,7 @@ fn sqrt_ftz_F(x: F) -> F { return sqrt_F(x); }
 fn sqrt_F(x: F) -> F { return native_sqrt_F(x); }
 
 fn sqrt_F(x: F) -> F {
-    let least = ONE_F >> 1u;
-    if bitcast<U>(x) - least < INFINITY_F - least { return root_F(x); }
+    let least = top_F(ONE_F >> 1u);
+    if top_F(bitcast<U>(x)) - least < top_F(INFINITY_F) - least { return root_F(x); }
     return scaled_sqrt_F(x);
 }
