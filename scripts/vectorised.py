@@ -14,7 +14,8 @@ REGISTERS = {"avx2": "ymm", "avx512": "zmm"}
 
 # A kernel, and an instruction that it must apply to whole registers.
 KERNELS = {
-    "add_u8_u8_to_u8": "vpaddb",
+    # LLVM merges these two, under either name.
+    "add_[iu]8_[iu]8_to_[iu]8": "vpaddb",
     "add_f32_f32_to_f32": "vaddps",
     "multiply_c64_c64_to_c64": "vmulps",
     "less_f64_f64_to_bool": r"vcmp\w*pd",
@@ -45,7 +46,7 @@ def main() -> None:
     scalar = []
     for kernel, instruction in KERNELS.items():
         for level, register in REGISTERS.items():
-            name = re.compile(rf"::Kernel_{kernel} as .*Levels<false.*::{level}\b")
+            name = re.compile(rf"::Kernel_{kernel} as .*Levels<0.*::{level}\b")
             code = "".join(body for symbol, body in functions.items() if name.search(symbol))
             if not re.search(rf"\b{instruction}\s.*%{register}", code):
                 scalar.append(f"{kernel} at {level}" + ("" if code else " (not found)"))

@@ -138,6 +138,7 @@ impl<'a> Access<'a> {
     }
 
     /// The elements of its memory from the lowest that it reaches over `shape` to the highest.
+    #[cfg_attr(not(feature = "gpu"), expect(dead_code))]
     pub fn span(&self, shape: &[usize]) -> Range<usize> {
         layout::span(self.offset, zip(shape.iter().copied(), self.strides.iter().copied()))
     }

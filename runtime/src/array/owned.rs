@@ -57,6 +57,7 @@ impl Array {
     }
 
     /// An array in a device's buffer. `raw.layout` lies inside it and repeats no element.
+    #[cfg(feature = "gpu")]
     pub(crate) fn on_device(raw: ArrayRef) -> Array {
         Array { raw, owner: None }
     }
