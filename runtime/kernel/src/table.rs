@@ -187,6 +187,7 @@ impl Profile {
 /// | `F_from_I`, `f32_from_f64`, `f64_from_f32` | conversion, to nearest even |
 /// | `I_from_F` | truncation that saturates, with 0 for NaN |
 /// | `i64_from_i32` | sign extension |
+/// | `add_i64`, `add_u64`, `sub_i64`, `sub_u64` | wrapping sums and differences |
 /// | `div_I`, `rem_I` | as in Rust, but 0 for a zero divisor, and `MIN / -1` wraps |
 /// | `loop_ended(by_itself: bool)` | called after each loop, with `false` if the driver cut it short |
 /// | `table_len(table) -> u32` | a table's number of scalars (two per complex element) |

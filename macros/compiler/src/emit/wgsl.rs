@@ -384,6 +384,8 @@ impl Writer<'_> {
         let has_plain_divisor =
             ty.is_unsigned() && operands.last().and_then(Operand::constant).is_some();
         match op {
+            Op::Add if ty.bits() == 64 => self.primitive(format!("add_{ty}"), &[ty; 2], ty, values),
+            Op::Sub if ty.bits() == 64 => self.primitive(format!("sub_{ty}"), &[ty; 2], ty, values),
             Op::Add => wrapped(ty, infix("+")),
             Op::Sub => wrapped(ty, infix("-")),
             Op::Mul => wrapped(ty, infix("*")),

@@ -23,7 +23,7 @@ const HARDWARE_BUDGET: u32 = 2048;
 const SOFTWARE_BUDGET: u32 = 16;
 
 /// A second round helps only a kernel that waits for memory: one within this fraction of the budget.
-const ROUND_SHARE: u32 = 4;
+const ROUND_SHARE: u32 = 3;
 
 /// All that an elementwise shader's text depends on.
 #[derive(Clone, PartialEq, Eq, Hash)]

@@ -3,6 +3,15 @@
 // Mesa 22 compares a value that it knows to be sign-extended wrongly with a constant.
 fn i64_from_i32(x: i32) -> i64 { return i64(x) + i64(args.zero); }
 
+// NVIDIA's driver recognises a saturating sum of 64 bits, and then gets its upper word wrong.
+fn add_S(a: S, b: S) -> S { return (a + b) ^ S(args.zero); }
+
+fn add_N(a: N, b: N) -> N { return (a + b) ^ N(args.zero); }
+
+fn sub_S(a: S, b: S) -> S { return (a - b) ^ S(args.zero); }
+
+fn sub_N(a: N, b: N) -> N { return (a - b) ^ N(args.zero); }
+
 fn div_N(a: N, b: N) -> N { return select(a / max(b, N(1)), N(0), b == N(0)); }
 
 fn rem_N(a: N, b: N) -> N { return a % max(b, N(1)); }
