@@ -180,10 +180,11 @@ impl Profile {
 /// | `add_F`, `sub_F`, `mul_F`, `div_F`, `fma_F`, `sqrt_F` | one correctly rounded operation |
 /// | `floor_F`, `ceil_F`, `trunc_F`, `rint_F` | rounding to an integer; `rint` ties to even |
 /// | `eq_F`, `lt_F`, `le_F` | ordered comparisons |
-/// | `add_ftz_f32`… (each of the above) | the same, but free to flush subnormal operands and results |
 /// | `neg_F`, `abs_F` | changes of the sign bit alone |
+/// | `add_ftz_f32`… (each of the above) | the same, but free to flush subnormal operands and results |
 /// | `bits_F`, `from_bits_F` | reinterpretation as and from `u32` or `u64` |
 /// | `opaque_F(bits)` | a constant that the driver must not reason about: 0, 1, NaN… |
+/// | `opaque_count(count)` | the same for the count of a left shift |
 /// | `F_from_I`, `f32_from_f64`, `f64_from_f32` | conversion, to nearest even |
 /// | `I_from_F` | truncation that saturates, with 0 for NaN |
 /// | `i64_from_i32` | sign extension |

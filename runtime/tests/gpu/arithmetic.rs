@@ -35,6 +35,47 @@ ufunc!(
         )
     }
 
+    // Results that are subnormal, unlike inputs, reach these operations as floats.
+    #[types]
+    fn signs_of_results(a: f32, b: f32, c: f32) -> (f32, f32, f32, f32, bool, f32) {
+        let narrowed = (c as f64 + a as f64 * 1e-30) as f32;
+        (
+            -narrowed.mul_add(b, narrowed),
+            (a * b).abs(),
+            c - a / b,
+            (a + b).copysign(-(b * c)),
+            (a - b).is_subnormal(),
+            (a * c).powf(0.5),
+        )
+    }
+
+    // Its branches on the exponent read no element, so a driver can take them before the call.
+    #[types(T = [f32, f64])]
+    fn constant_power<T>(a: T) -> T {
+        a.powf(0.3)
+    }
+
+    // The driver can work out this divisor, though the macro cannot.
+    #[types]
+    fn by_zero(a: f32, b: f32) -> f32 {
+        let bits = b.to_bits();
+        a / (!bits & bits) as f32
+    }
+
+    // Optimisers replace each of these with one instruction.
+    #[types(T = [i32, u32, i64, u64])]
+    fn idioms<T>(a: T, b: T) -> (T, T, T, T, u16, i16, u16) {
+        (
+            a.saturating_add(b),
+            a.saturating_sub(b),
+            ((a & 0xff) << 8) | ((a >> 8) & 0xff),
+            a.swap_bytes() ^ b.reverse_bits().rotate_left(8),
+            (a as u16).swap_bytes() / 3,
+            (b as i16).rotate_left(8) / 3,
+            (a as u16).reverse_bits() / 3 + (b as u8).reverse_bits() as u16,
+        )
+    }
+
     // Tests of bits tell an optimiser more than it can safely use.
     #[types]
     fn known_zeros(a: f32, b: f32) -> (f32, f32) {
@@ -121,6 +162,22 @@ fn f32_is_exact() {
 }
 
 #[test]
+fn subnormal_results_keep_their_value_under_changes_of_sign() {
+    for device in both_routes() {
+        assert_agrees(&device, signs_of_results::UFUNC, &F32.triples(1 << 14));
+    }
+}
+
+#[test]
+fn barriers_outlast_a_shader_being_specialised_for_its_arguments() {
+    for device in both_routes() {
+        for format in [F32, F64] {
+            assert_agrees(&device, constant_power::UFUNC, &format.triples(1 << 12)[..1]);
+        }
+    }
+}
+
+#[test]
 fn f32_is_exact_without_wide_types() {
     open(minimal()).inspect(|device| check_floats(device, F32));
 }
@@ -143,7 +200,10 @@ fn tests_for_zero_do_not_mislead_the_driver() {
     let a = vector(values.into_iter().flat_map(|a| values.map(|_| a)));
     let b = vector(values.into_iter().flat_map(|_| values));
     let operands = [a, b];
-    both_routes().for_each(|device| assert_agrees(&device, known_zeros::UFUNC, &operands));
+    for device in both_routes() {
+        assert_agrees(&device, known_zeros::UFUNC, &operands);
+        assert_agrees(&device, by_zero::UFUNC, &operands);
+    }
 }
 
 #[test]
@@ -187,14 +247,16 @@ fn half_floats_are_widened_and_rounded_exactly() {
 }
 
 #[test]
-fn integer_division_handles_signs_zero_and_overflow() {
+fn integer_division_and_idioms_handle_signs_zero_and_overflow() {
     let mut rng = Rng::with_seed(5);
     let [mut a, mut b] = [(); 2].map(|()| hard_cases::integers(&mut rng, 1 << 14));
     a.extend([1 << 63, 1 << 31, 7]);
     b.extend([u64::MAX, u64::MAX, 0]);
     for device in both_routes() {
         for (a, b) in integer_arrays(&a).into_iter().zip(integer_arrays(&b)) {
-            assert_agrees(&device, divisions::UFUNC, &[a, b]);
+            let operands = [a, b];
+            assert_agrees(&device, divisions::UFUNC, &operands);
+            assert_agrees(&device, idioms::UFUNC, &operands);
         }
     }
 }

@@ -7,7 +7,9 @@ use std::fmt::Write;
 
 use fastrand::Rng;
 
-const PROGRAMS: u64 = 48;
+/// Small programs hide fewer faults, and large ones try nesting and calls.
+const PROGRAMS: u64 = 240;
+const LARGE_PROGRAMS: u64 = 16;
 const TYPES: [&str; 11] =
     ["bool", "i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f32", "f64"];
 
@@ -18,7 +20,8 @@ pub fn source(seed: u64) -> String {
     for number in 0..PROGRAMS {
         let [(ours, inputs), (reference, _)] = [false, true].map(|is_reference| {
             let random = Rng::with_seed(seed * PROGRAMS + number);
-            Generator { random, is_reference, ..Generator::default() }.program()
+            Generator { random, is_reference, ..Generator::default() }
+                .program(number < LARGE_PROGRAMS)
         });
         let _ = writeln!(
             text,
@@ -56,9 +59,10 @@ struct Generator {
 }
 
 impl Generator {
-    fn program(mut self) -> (String, Vec<Type>) {
+    fn program(mut self, is_large: bool) -> (String, Vec<Type>) {
         let mut text = String::new();
-        for number in 0..2 {
+        let (helpers, depth) = if is_large { (2, 2) } else { (0, 0) };
+        for number in 0..helpers {
             let [argument, result] = [self.any_type(), self.any_type()];
             text += &self.function(&format!("helper{number}"), &[argument], &[result], 1);
             self.helpers.push([argument, result]);
@@ -66,7 +70,7 @@ impl Generator {
         let [inputs, outputs] =
             [4, 3].map(|count| (0..count).map(|_| self.any_type()).collect::<Vec<_>>());
         text += if self.is_reference { "pub " } else { "#[types] pub " };
-        (text + &self.function("compute", &inputs, &outputs, 2), inputs)
+        (text + &self.function("compute", &inputs, &outputs, depth), inputs)
     }
 
     fn function(&mut self, name: &str, inputs: &[Type], results: &[Type], depth: u32) -> String {

@@ -2,9 +2,11 @@
 //!
 //! No name of the user's reaches the text: values are numbered, and the linker names functions.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::ir::{Callee, Constant, Function, Op, Operand, Shape, Slot, Statement};
+use crate::ir::{
+    Callee, Constant, Function, Op, Operand, Shape, Slot, Statement, ValueId, flushable,
+};
 use crate::types::Scalar;
 
 /// The WGSL types of something that a fragment calls.
@@ -25,6 +27,7 @@ pub struct Fragment {
 pub fn fragment(code: &Function) -> Fragment {
     let mut writer = Writer {
         code,
+        flushable: flushable(code),
         text: String::new(),
         depth: 1,
         tables: Vec::new(),
@@ -154,6 +157,7 @@ fn count_bits(op: Op, value: &str, ty: Scalar) -> String {
 
 struct Writer<'a> {
     code: &'a Function,
+    flushable: BTreeSet<ValueId>,
     text: String,
     depth: usize,
     /// Constant arrays that are indexed at run time.
@@ -184,7 +188,7 @@ impl Writer<'_> {
     fn statement(&mut self, statement: &Statement) {
         let line = match statement {
             Statement::Let(id, op, operands) => {
-                format!("let v{id} = {};", self.operation(*op, operands, self.code.slots[*id]))
+                format!("let v{id} = {};", self.operation(*id, *op, operands))
             }
             Statement::Variable(id, initial) => format!("var v{id} = {};", self.operand(initial)),
             Statement::Assign(id, new) => format!("v{id} = {};", self.operand(new)),
@@ -311,7 +315,8 @@ impl Writer<'_> {
         }
     }
 
-    fn operation(&mut self, op: Op, operands: &[Operand], result: Slot) -> String {
+    fn operation(&mut self, id: ValueId, op: Op, operands: &[Operand]) -> String {
+        let result = self.code.slots[id];
         if let (Op::Index, [Operand::Array(all), index]) = (op, operands) {
             return self.lookup(all, index);
         }
@@ -350,12 +355,12 @@ impl Writer<'_> {
                     format!("clamp({converted}, {min}, {max})")
                 }
             }
-            _ if ty.is_float() => self.float_operation(op, ty, to, &values),
+            _ if ty.is_float() => self.float_operation(id, op, ty, &values),
             _ => self.integer_operation(op, ty, operands, &values),
         }
     }
 
-    fn float_operation(&mut self, op: Op, ty: Scalar, result: Scalar, values: &[String]) -> String {
+    fn float_operation(&mut self, id: ValueId, op: Op, ty: Scalar, values: &[String]) -> String {
         if op == Op::IsNan {
             let bits = self.primitive(format!("bits_{ty}"), &[ty], ty.unsigned(), values);
             let infinity = Constant::from_float(ty, f64::INFINITY).bits.into();
@@ -365,11 +370,8 @@ impl Writer<'_> {
         }
         let name =
             if op == Op::ToBits { "bits".to_owned() } else { format!("{op:?}").to_lowercase() };
-        let may_flush = self.code.flush_safe
-            && ty == Scalar::F32
-            && !matches!(op, Op::Neg | Op::Abs | Op::ToBits);
-        let name = format!("{name}{}_{ty}", if may_flush { "_ftz" } else { "" });
-        self.primitive(name, &vec![ty; values.len()], result, values)
+        let name = format!("{name}{}_{ty}", if self.flushable.contains(&id) { "_ftz" } else { "" });
+        self.primitive(name, &vec![ty; values.len()], self.code.slots[id].scalar, values)
     }
 
     fn integer_operation(
@@ -379,6 +381,7 @@ impl Writer<'_> {
         operands: &[Operand],
         values: &[String],
     ) -> String {
+        use Scalar::U32;
         let a = &values[0];
         let infix = |symbol: &str| format!("{a} {symbol} {}", values[1]);
         let has_plain_divisor =
@@ -400,6 +403,10 @@ impl Writer<'_> {
             Op::And => infix("&"),
             Op::Or => infix("|"),
             Op::Xor => infix(if ty == Scalar::Bool { "!=" } else { "^" }),
+            Op::Shl if operands[1].constant().is_none_or(|count| count.bits == 8) => {
+                let count = self.primitive("opaque_count".into(), &[U32], U32, &values[1..]);
+                wrapped(ty, format!("{a} << {count}"))
+            }
             Op::Shl => wrapped(ty, infix("<<")),
             Op::Shr => infix(">>"),
             Op::Eq => infix("=="),

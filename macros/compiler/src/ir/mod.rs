@@ -11,6 +11,7 @@
 mod builder;
 mod constant;
 mod flatten;
+mod flush;
 mod fold;
 mod pair;
 
@@ -19,6 +20,7 @@ use std::rc::Rc;
 pub use builder::Builder;
 pub use constant::Constant;
 pub use flatten::{VectorForm, vector_form};
+pub use flush::flushable;
 pub use pair::paired;
 
 use crate::types::{Scalar, Type};

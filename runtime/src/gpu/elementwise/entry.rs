@@ -14,12 +14,8 @@ impl Writer<'_> {
         self.define_load();
         self.define_finish();
         let Variant { lanes, rounds, .. } = *self.variant;
-        self.shader.line("@compute @workgroup_size(WORKGROUP_SIZE)");
-        self.shader.line("fn main(@builtin(workgroup_id) group: vec3<u32>,");
-        self.shader.line("        @builtin(local_invocation_index) local: u32) {");
-        self.statement(format!(
-            "let start = workgroup_number(group) * WORKGROUP_SIZE * {rounds}u;"
-        ));
+        self.shader.line("fn run(workgroup: u32, local: u32) {");
+        self.statement(format!("let start = workgroup * WORKGROUP_SIZE * {rounds}u;"));
         self.statement(format!("let first0 = (start + local) * {lanes}u;"));
         self.statement("if first0 >= args.len { return; }".into());
         // A round past the end repeats the first, which stores the same results again.

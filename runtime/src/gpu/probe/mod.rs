@@ -30,7 +30,7 @@ pub(super) fn run(gpu: &Gpu, mut dialect: Dialect) -> Result<(Dialect, Vec<Strin
         dialect.f64 = survey::<f64>(gpu, &dialect)?;
     }
     let round_trip: Check<f32> =
-        ("unpack2x16float(pack2x16float(vec2(a, 0.0)) ^ args.zero).x", |a, _, _| {
+        ("unpack2x16float(pack2x16float(vec2(a, 0.0)) ^ zero).x", |a, _, _| {
             half::f16::from_f32(a).to_f32()
         });
     // Some devices lack these functions.
@@ -108,9 +108,8 @@ fn evaluate<T: Float>(gpu: &Gpu, dialect: &Dialect, checks: &[Check<T>]) -> Resu
     let mut shader = Shader::default();
     shader.bind("cases", T::NAME, false);
     shader.bind("results", T::NAME, true);
-    shader.line("@compute @workgroup_size(WORKGROUP_SIZE)");
-    shader.line("fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) local: u32) {");
-    shader.line("let index = workgroup_number(group) * WORKGROUP_SIZE + local;");
+    shader.line("fn run(workgroup: u32, local: u32) {");
+    shader.line("let index = workgroup * WORKGROUP_SIZE + local;");
     shader.line(format!("if index >= {}u {{ return; }}", cases.len()));
     shader.line("let a = cases[3u * index]; let b = cases[3u * index + 1u]; let c = cases[3u * index + 2u];");
     for (row, (expression, _)) in checks.iter().enumerate() {

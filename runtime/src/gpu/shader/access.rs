@@ -170,7 +170,7 @@ impl Shader {
         }
         for (kind, cases) in readers {
             self.line(format!("fn table_{kind}(table: u32, index: u32) -> {kind} {{"));
-            self.line(format!("{cases}    return {kind}(args.zero);\n}}"));
+            self.line(format!("{cases}    return {kind}(zero);\n}}"));
         }
     }
 }

@@ -16,9 +16,9 @@ const COMMON_ARGUMENTS: [&str; 2] = ["zero", "grid_width"];
 
 /// A shader as a driver writes it.
 ///
-/// Its text has an entry point `main` of `WORKGROUP_SIZE` invocations. It may call anything in the
-/// prelude, and `workgroup_number(workgroup_id)`, which numbers the workgroups of a dispatch and may
-/// run past the number that was asked for. Workgroup memory is not zeroed, and indices are not
+/// Its text defines `fn run(workgroup: u32, local: u32)`, with `local` below `WORKGROUP_SIZE`. There
+/// may be more workgroups than were asked for. It may call anything in the prelude, and read `zero`,
+/// whose value no shader compiler can know. Workgroup memory is not zeroed, and indices are not
 /// checked.
 #[derive(Default)]
 pub(crate) struct Shader {
@@ -102,7 +102,8 @@ impl Shader {
             uses_f64: names.contains("f64"),
             uses_int64: names.contains("u64") || names.contains("i64"),
         };
-        linked.wgsl = [&self.header(&linked, dialect), &primitives, "\n", &self.text].concat();
+        let header = self.header(&linked, dialect);
+        linked.wgsl = [&header, &primitives, "\n", &self.text, &entry_point(dialect)].concat();
         linked
     }
 
@@ -133,7 +134,21 @@ impl Shader {
             lines.push(format!("@group(0) @binding({index}) {resource}"));
         }
         lines.push(format!("const WORKGROUP_SIZE = {}u;", dialect.workgroup_size));
-        lines.push("fn workgroup_number(id: vec3<u32>) -> u32 { return id.y * args.grid_width + id.x; }\n\n".into());
+        lines.push("var<private> zero: u32;\n\n".into());
         lines.join("\n")
     }
+}
+
+fn entry_point(dialect: &Dialect) -> String {
+    // Where a branch depends on arguments alone, Mesa's software driver compiles the shader again with
+    // their values, which would remove every barrier. The grid is one workgroup deep.
+    let zero = if dialect.software { "id.z" } else { "args.zero" };
+    format!(
+        "@compute @workgroup_size(WORKGROUP_SIZE)
+fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(local_invocation_index) local: u32) {{
+    zero = {zero};
+    run(id.y * args.grid_width + id.x, local);
+}}
+"
+    )
 }

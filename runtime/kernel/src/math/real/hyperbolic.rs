@@ -9,7 +9,7 @@
 //!
 //! Flushing is harmless: a tiny x is returned as it is or has cosh 1, and 2^-n stays normal.
 //!
-//! Measured error: under 1.6 ULP for the `f32` tangent, and 1.0 for all the rest.
+//! Measured error: under 1.7 ULP for the `f32` tangent, and 1.0 for all the rest.
 
 use crate::math::polynomial::ufunc;
 

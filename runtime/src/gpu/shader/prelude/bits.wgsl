@@ -19,12 +19,12 @@ const FRACTION_f64 = 0x000ffffffffffffflu;
 // Mesa's software driver can turn a test of these bits back into a comparison, which flushes. This
 // barrier differs from `hide_F`, or what a branch learns of the bits would hold for that too.
 @if(software)
-fn bits_F(x: F) -> U { return bitcast<U>(x) | U(args.zero); }
+fn bits_F(x: F) -> U { return bitcast<U>(x) | U(zero); }
 
 fn bits_F(x: F) -> U { return bitcast<U>(x); }
 
-// `args.zero` is 0, which no shader compiler can know. Two exclusive ors of it would cancel.
-fn opaque_F(bits: U) -> F { return bitcast<F>(bits + U(args.zero)); }
+// Two exclusive ors of `zero` would cancel.
+fn opaque_F(bits: U) -> F { return bitcast<F>(bits + U(zero)); }
 
 @if(precise)
 fn from_bits_F(bits: U) -> F { return bitcast<F>(bits); }
@@ -35,12 +35,22 @@ fn from_bits_F(bits: U) -> F { return opaque_F(bits); }
 fn hide_F(x: F) -> F { return opaque_F(bitcast<U>(x)); }
 
 // A barrier for right operands alone, so that a driver cannot tell that they equal the left ones.
-fn hide_right_F(x: F) -> F { return bitcast<F>(bitcast<U>(x) ^ U(args.zero)); }
+fn hide_right_F(x: F) -> F { return bitcast<F>(bitcast<U>(x) + U(zero >> 1u)); }
 
-// The floating-point forms of these two may flush.
-fn neg_F(x: F) -> F { return from_bits_F(bitcast<U>(x) ^ SIGN_F); }
+// A driver may turn these two into their floating-point forms, which cost nothing but flush.
+fn neg_ftz_F(x: F) -> F { return from_bits_F(bitcast<U>(x) ^ SIGN_F); }
 
-fn abs_F(x: F) -> F { return from_bits_F(bitcast<U>(x) & ~SIGN_F); }
+fn abs_ftz_F(x: F) -> F { return from_bits_F(bitcast<U>(x) & ~SIGN_F); }
+
+@if(flushes_F)
+fn neg_F(x: F) -> F { return from_bits_F(bitcast<U>(x) ^ (SIGN_F + U(zero))); }
+
+fn neg_F(x: F) -> F { return neg_ftz_F(x); }
+
+@if(flushes_F)
+fn abs_F(x: F) -> F { return from_bits_F(bitcast<U>(x) & (~SIGN_F + U(zero))); }
+
+fn abs_F(x: F) -> F { return abs_ftz_F(x); }
 
 // The word that holds the sign and the exponent. Tests of it are cheaper than tests of 64 bits.
 fn top_F(bits: U) -> u32 { return u32(bits >> (FRACTION_BITS_F & 32u)); }
@@ -48,7 +58,7 @@ fn top_F(bits: U) -> u32 { return u32(bits >> (FRACTION_BITS_F & 32u)); }
 fn magnitude_F(x: F) -> U { return bitcast<U>(x) & ~SIGN_F; }
 
 // Against a plain 0, a driver may compare floats instead, and flush.
-fn is_zero_F(x: F) -> bool { return magnitude_F(x) == U(args.zero); }
+fn is_zero_F(x: F) -> bool { return magnitude_F(x) == U(zero); }
 
 fn is_subnormal_F(x: F) -> bool { return (bitcast<U>(x) << 1u) - U(1) < FRACTION_F << 1u; }
 

@@ -18,7 +18,12 @@ fn add_F(a: F, b: F) -> F {
 fn add_F(a: F, b: F) -> F { return add_ftz_F(a, b); }
 
 @if(flushes_F)
-fn sub_F(a: F, b: F) -> F { return add_F(a, neg_F(b)); }
+fn sub_F(a: F, b: F) -> F {
+    if is_tiny_F(a) & is_tiny_F(b) {
+        return shrink_F(sub_ftz_F(magnify_F(a), magnify_F(b)));
+    }
+    return sub_ftz_F(a, b);
+}
 
 fn sub_F(a: F, b: F) -> F { return sub_ftz_F(a, b); }
 

@@ -1,16 +1,19 @@
 // Integer operations that drivers get wrong or lack.
 
 // Mesa 22 compares a value that it knows to be sign-extended wrongly with a constant.
-fn i64_from_i32(x: i32) -> i64 { return i64(x) + i64(args.zero); }
+fn i64_from_i32(x: i32) -> i64 { return i64(x) + i64(zero); }
 
 // NVIDIA's driver recognises a saturating sum of 64 bits, and then gets its upper word wrong.
-fn add_S(a: S, b: S) -> S { return (a + b) ^ S(args.zero); }
+fn add_S(a: S, b: S) -> S { return (a + b) ^ S(zero); }
 
-fn add_N(a: N, b: N) -> N { return (a + b) ^ N(args.zero); }
+fn add_N(a: N, b: N) -> N { return (a + b) ^ N(zero); }
 
-fn sub_S(a: S, b: S) -> S { return (a - b) ^ S(args.zero); }
+fn sub_S(a: S, b: S) -> S { return (a - b) ^ S(zero); }
 
-fn sub_N(a: N, b: N) -> N { return (a - b) ^ N(args.zero); }
+fn sub_N(a: N, b: N) -> N { return (a - b) ^ N(zero); }
+
+// It also recognises a swap of two bytes, and gets that wrong.
+fn opaque_count(count: u32) -> u32 { return count + zero; }
 
 fn div_N(a: N, b: N) -> N { return select(a / max(b, N(1)), N(0), b == N(0)); }
 

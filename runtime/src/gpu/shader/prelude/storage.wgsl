@@ -20,7 +20,7 @@ fn widen_f16(bits: u32) -> f32 {
 
 // The barriers keep a driver from cancelling this against a widening, or narrowing what precedes.
 @if(packs_f16)
-fn narrow_f16(x: f32) -> u32 { return pack2x16float(vec2(hide_f32(x), 0.0)) + args.zero; }
+fn narrow_f16(x: f32) -> u32 { return pack2x16float(vec2(hide_f32(x), 0.0)) + zero; }
 
 fn narrow_f16(x: f32) -> u32 {
     let magnitude = magnitude_f32(x);
