@@ -43,7 +43,8 @@ ufunc!(
             -narrowed.mul_add(b, narrowed),
             (a * b).abs(),
             c - a / b,
-            (a + b).copysign(-(b * c)),
+            // `max` drops a NaN, whose sign is not promised.
+            (a + b).copysign(-(b * c).max(-1.0)),
             (a - b).is_subnormal(),
             (a * c).powf(0.5),
         )
