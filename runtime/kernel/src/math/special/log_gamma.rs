@@ -14,10 +14,12 @@ use crate::math::polynomial::ufunc;
 ufunc!(
     use crate::math::real::ln_parts;
     use crate::math::special::sine_ratio::sin_pi_over_pi;
-    use crate::math::special::stirling::{ln_gamma_parts, stirling_rest};
+    use crate::math::special::stirling::{ln_gamma_parts, rest_fraction};
 
     /// `ln |gamma(x)|`: positive infinity at the poles and at both infinities.
+    // Flush-safe: a subnormal `x` is found by its bits.
     #[helper(T = [f32, f64])]
+    #[flush_safe]
     pub fn gammaln<T>(x: T) -> T {
         if rare(x < 0.0 || x.is_subnormal()) {
             return if x.is_subnormal() { -x.abs().ln() } else { reflected(x) };
@@ -28,20 +30,22 @@ ufunc!(
     // `x` is not subnormal, and a `near_zeros` that is vanishes beside `ln x`.
     #[flush_safe]
     fn from_zero_up<T>(x: T) -> T {
-        if x == 0.0 || x.is_infinite() {
-            return T::INFINITY;
-        }
         let (ln_hi, ln_lo) = ln_parts(x);
         let t = if x < 0.75 { x } else { x - 1.0 };
-        if x < 2.5 {
+        let t = if t > 1.0 / T::EPSILON { 1.0 / T::EPSILON } else { t };
+        // Lanes on both sides of 2.5 share one division.
+        let (p, q) = if x < 2.5 { excess_fraction(t) } else { rest_fraction(t) };
+        let ratio = p / q;
+        if ln_hi.is_infinite() {
+            T::INFINITY
+        } else if x < 2.5 {
             let zeros = t.mul_add(t, -t);
-            let near_zeros = zeros.mul_add(excess(t), 0.5 * zeros);
+            let near_zeros = zeros.mul_add(ratio, 0.5 * zeros);
             if x < 0.75 { (near_zeros - ln_lo) - ln_hi } else { near_zeros }
         } else {
             // Taking 1 from the logarithm first keeps the product from overflowing early.
-            let rest = stirling_rest(if t > 1.0 / T::EPSILON { 1.0 / T::EPSILON } else { t });
             let factor = x - 0.5;
-            factor.mul_add(ln_hi - 1.0, factor.mul_add(ln_lo, 0.5 + rest))
+            factor.mul_add(ln_hi - 1.0, factor.mul_add(ln_lo, 0.5 + t * ratio))
         }
     }
 
@@ -58,11 +62,11 @@ ufunc!(
 
     // The numerator has a root, but near it is a multiple of 2^-60 at the least.
     #[flush_safe]
-    fn excess(t: f32) -> f32 {
-        horner(t, EXCESS_P_F32) / horner(t, EXCESS_Q_F32)
+    fn excess_fraction(t: f32) -> (f32, f32) {
+        (horner(t, EXCESS_P_F32), horner(t, EXCESS_Q_F32))
     }
-    fn excess(t: f64) -> f64 {
-        horner(t, EXCESS_P_F64) / horner(t, EXCESS_Q_F64)
+    fn excess_fraction(t: f64) -> (f64, f64) {
+        (horner(t, EXCESS_P_F64), horner(t, EXCESS_Q_F64))
     }
 
     const EXCESS_P_F32: [f32; 5] =

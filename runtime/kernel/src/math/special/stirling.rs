@@ -29,21 +29,22 @@ ufunc!(
         // This error is exact: `product` is either above `t` or within a factor of 2 of it.
         let leading = product - t;
         let leading_error = (product - leading) - t;
-        let small = factor.mul_add(ln_lo, product_error + leading_error) + stirling_rest(t);
+        let (p, q) = rest_fraction(t);
+        let small = factor.mul_add(ln_lo, product_error + leading_error) + t * (p / q);
         let hi = leading + small;
         (hi, small - (hi - leading))
     }
 
-    /// `rest(t)`, for `t` within `0..=1 / EPSILON`, where it has stopped changing.
+    /// `p(t)` and `q(t)`, for `t` within `0..=1 / EPSILON`, where the rest has stopped changing.
     // `t` is 0 or at least 2^-23, and the quotient above 2^-27.
     #[helper]
     #[flush_safe]
-    pub fn stirling_rest(t: f32) -> f32 {
-        t * (horner(t, REST_P_F32) / horner(t, REST_Q_F32))
+    pub fn rest_fraction(t: f32) -> (f32, f32) {
+        (horner(t, REST_P_F32), horner(t, REST_Q_F32))
     }
     #[helper]
-    pub fn stirling_rest(t: f64) -> f64 {
-        t * (horner(t, REST_P_F64) / horner(t, REST_Q_F64))
+    pub fn rest_fraction(t: f64) -> (f64, f64) {
+        (horner(t, REST_P_F64), horner(t, REST_Q_F64))
     }
 
     const REST_P_F32: [f32; 3] = [-0.077215694, -0.09895935, -0.035319224];
