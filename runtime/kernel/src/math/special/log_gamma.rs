@@ -36,7 +36,7 @@ ufunc!(
         // Lanes on both sides of 2.5 share one division.
         let (p, q) = if x < 2.5 { excess_fraction(t) } else { rest_fraction(t) };
         let ratio = p / q;
-        if ln_hi.is_infinite() {
+        if x == 0.0 || x.is_infinite() {
             T::INFINITY
         } else if x < 2.5 {
             let zeros = t.mul_add(t, -t);
