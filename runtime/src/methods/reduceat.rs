@@ -39,10 +39,10 @@ impl<'a> ReduceAt<'a> {
         let device = self.settings.device(self.array.array().into_iter().chain(given))?;
         let input = Input::new(ufunc, "array", &self.array, &device)?;
         let axis = axes::required(ufunc, "reduceat", self.axis, input.ndim())?;
+        let starts = self.checked_starts(axis, input.shape()[axis])?;
         let output = given.map(ArrayRef::dtype);
         let types = Types { input: input.dtype, requested: self.dtype, output };
         let selected = types.uniform_loop(ufunc, "reduceat")?;
-        let starts = self.checked_starts(axis, input.shape()[axis])?;
 
         let mut shape = input.layout.shape.clone();
         shape[axis] = starts.len();

@@ -114,6 +114,7 @@ def updated(a, update):
         lambda xp: xp.add.accumulate([[1, 2]], axis=(1,)),
         lambda xp: xp.add.reduceat([1, 2], [2]),
         lambda xp: xp.add.reduceat([1, 2], [-1]),
+        lambda xp: xp.subtract.reduceat([True], [1]),
         lambda xp: xp.add.reduceat([1, 2]),
         lambda xp: xp.sqrt.outer([1], [1]),
         lambda xp: xp.add.outer([1]),
