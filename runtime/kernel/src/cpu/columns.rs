@@ -69,6 +69,8 @@ pub trait Row: Copy {
     /// The start of each operand.
     type Columns: Copy;
     const COUNT: usize;
+    /// The size of the widest element.
+    const WIDEST: usize;
 
     /// # Safety
     ///
@@ -89,6 +91,7 @@ pub trait Row: Copy {
 impl Row for () {
     type Columns = ();
     const COUNT: usize = 0;
+    const WIDEST: usize = 1;
 
     #[inline(always)]
     unsafe fn columns(_: *const *mut u8) {}
@@ -103,6 +106,8 @@ impl Row for () {
 impl<First: Held, Rest: Row> Row for (First, Rest) {
     type Columns = (*mut First::Stored, Rest::Columns);
     const COUNT: usize = 1 + Rest::COUNT;
+    const WIDEST: usize =
+        if size_of::<First>() > Rest::WIDEST { size_of::<First>() } else { Rest::WIDEST };
 
     #[inline(always)]
     unsafe fn columns(operands: *const *mut u8) -> Self::Columns {

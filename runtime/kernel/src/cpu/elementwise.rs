@@ -18,6 +18,10 @@ const REPAIR_BLOCK: usize = 512;
 /// longer ones would take too long to compile.
 const PAIRED_COSTS: std::ops::Range<u32> = 20..1500;
 
+/// The most bytes between the two of a pair. Any more, and the processor stops seeing one stream
+/// to fetch ahead of, which makes a large array take twice as long.
+const PAIR_GAP: usize = 256;
+
 /// Beyond this cost, inlining all callees would take LLVM minutes, so the scalar form is used.
 const MAX_VECTOR_COST: u32 = 10_000;
 
@@ -149,33 +153,37 @@ impl<K: Elementwise> Pass<'_, K> {
         any
     }
 
-    /// Takes the two halves side by side. An odd count leaves one element to the scalar form.
+    /// Takes the two halves of each short run side by side. An odd count leaves one element to the
+    /// scalar form.
     #[inline(always)]
     unsafe fn in_pairs(&self, start: usize, count: usize, flags: *mut Flag<K>) -> Flag<K> {
-        let (half, mut offset, mut any) = (count / 2, 0, false.into());
-        // SAFETY: each offset is under `count`.
+        let widest = K::Inputs::WIDEST.max(K::Outputs::WIDEST);
+        let (mut done, mut any) = (0, false.into());
+        // SAFETY: each offset is under `count`, and each flag is written before it is read.
         unsafe {
-            while offset < half {
-                let (one, other) = K::vector(
-                    K::Inputs::load(self.inputs, start + offset),
-                    K::Inputs::load(self.inputs, start + half + offset),
-                    self.params,
-                );
-                any |= self.store(one, start, offset, flags);
-                any |= self.store(other, start, half + offset, flags);
-                offset += 1;
-            }
-            if count % 2 == 1 {
-                K::repair(
-                    &[true.into()],
-                    start + count - 1,
-                    self.inputs,
-                    self.outputs,
-                    self.params,
-                );
-                if K::PROFILE.defers {
-                    flags.add(count - 1).write(false.into());
+            while count - done >= 2 {
+                let half = ((count - done) / 2).min(PAIR_GAP / widest);
+                let mut offset = done;
+                while offset < done + half {
+                    let (one, other) = K::vector(
+                        K::Inputs::load(self.inputs, start + offset),
+                        K::Inputs::load(self.inputs, start + half + offset),
+                        self.params,
+                    );
+                    self.store(one, start, offset, flags);
+                    self.store(other, start, half + offset, flags);
+                    offset += 1;
                 }
+                done += 2 * half;
+            }
+            if done < count {
+                K::repair(&[true.into()], start + done, self.inputs, self.outputs, self.params);
+                if K::PROFILE.defers {
+                    flags.add(done).write(false.into());
+                }
+            }
+            if K::PROFILE.defers {
+                std::slice::from_raw_parts(flags, count).iter().for_each(|&flag| any |= flag);
             }
         }
         any
