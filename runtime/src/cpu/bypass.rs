@@ -5,7 +5,6 @@ use std::mem::MaybeUninit;
 
 use ufunc_kernel::table::{Kernel, Level, Loop, RawParam};
 
-use super::allocation::ALIGNMENT;
 use crate::launch::{Launch, OnStack};
 
 /// An output of this many bytes would not stay in the cache anyway.
@@ -93,7 +92,7 @@ unsafe fn store(piece: *const u8, target: *mut u8) {
 #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
 fn prefetch(start: *const u8, bytes: usize) {
     #[cfg(target_arch = "x86_64")]
-    for offset in (0..bytes).step_by(ALIGNMENT) {
+    for offset in (0..bytes).step_by(super::allocation::ALIGNMENT) {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
         // SAFETY: every x86-64 processor has the instruction, and it never faults.
         unsafe { _mm_prefetch::<_MM_HINT_T0>(start.wrapping_add(offset).cast()) };
