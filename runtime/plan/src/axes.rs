@@ -1,19 +1,19 @@
 //! Turning operands' layouts into one iteration. Nothing here knows of dtypes' meaning or devices.
 
 mod order;
-pub(crate) mod overlap;
+pub mod overlap;
 
 use std::cmp::Reverse;
 use std::iter::zip;
 
 pub use self::order::Order;
 use crate::error::{Error, Result};
-use crate::launch::Access;
+use crate::Access;
 use crate::layout::{Dims, Layout, MAX_DIMS};
 
 /// The shape to which all of `shapes` broadcast.
 #[inline]
-pub(crate) fn broadcast<'a>(
+pub fn broadcast<'a>(
     shapes: impl Iterator<Item = &'a [usize]> + Clone,
 ) -> Result<Dims<usize>> {
     let mut rest = shapes.clone();
@@ -40,7 +40,7 @@ pub(crate) fn broadcast<'a>(
 /// `lead` is not empty, and each of `layouts` broadcasts to its shape. The matching one of `accesses`
 /// starts with its layout's offset and no strides. This fills in the strides and `shape`.
 #[inline]
-pub(crate) fn merge_axes(
+pub fn merge_axes(
     lead: &Layout,
     layouts: &[Option<&Layout>],
     accesses: &mut [Access<'_>],

@@ -66,7 +66,7 @@ impl FromStr for Casting {
 
 /// The classes of numbers, each of which can express those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Kind {
+pub enum Kind {
     Bool,
     Int,
     Float,
@@ -94,16 +94,16 @@ impl Kind {
     }
 }
 
-pub(crate) const fn is_signed(dtype: DType) -> bool {
+pub const fn is_signed(dtype: DType) -> bool {
     matches!(dtype, DType::I8 | DType::I16 | DType::I32 | DType::I64)
 }
 
-pub(crate) const fn is_unsigned(dtype: DType) -> bool {
+pub const fn is_unsigned(dtype: DType) -> bool {
     matches!(dtype, DType::U8 | DType::U16 | DType::U32 | DType::U64)
 }
 
 /// The size of one real component, which is also the alignment that we require.
-pub(crate) const fn component_size(dtype: DType) -> usize {
+pub const fn component_size(dtype: DType) -> usize {
     match Kind::of(dtype) {
         Kind::Complex => dtype.size() / 2,
         _ => dtype.size(),
@@ -111,7 +111,7 @@ pub(crate) const fn component_size(dtype: DType) -> usize {
 }
 
 /// The smallest dtype to which all of `dtypes` cast safely: NumPy's `result_type`.
-pub(crate) fn common_dtype(dtypes: impl IntoIterator<Item = DType>) -> DType {
+pub fn common_dtype(dtypes: impl IntoIterator<Item = DType>) -> DType {
     let targets = dtypes.into_iter().fold(u16::MAX, |all, from| all & SAFE_TARGETS[from as usize]);
     // Everything casts safely to `C128`, so a bit is left.
     DType::ALL[targets.trailing_zeros() as usize]

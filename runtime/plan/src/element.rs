@@ -9,7 +9,7 @@ pub trait Element: sealed::Sealed + Copy + Send + Sync + 'static {
     const DTYPE: DType;
 }
 
-pub(crate) mod sealed {
+pub mod sealed {
     pub trait Sealed {
         /// The exact value.
         fn number(self) -> super::Number;

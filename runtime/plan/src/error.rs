@@ -2,7 +2,7 @@
 
 use crate::{Casting, DType, MAX_DIMS, ParseDTypeError};
 
-pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a call, a view or a transfer was refused, or failed.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

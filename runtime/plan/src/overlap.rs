@@ -19,7 +19,7 @@ const MAX_STEPS: u32 = 1 << 17;
 
 /// The bytes from an array's lowest element to its highest.
 #[derive(Clone, Copy)]
-pub(crate) struct Extent<'a> {
+pub struct Extent<'a> {
     array: &'a ArrayRef,
     space: usize,
     start: usize,
@@ -57,7 +57,7 @@ impl<'a> Extent<'a> {
 
 /// Whether `input`, broadcast to the shape of `output`, is the same elements in the same places.
 #[inline]
-pub(crate) fn is_same(input: &ArrayRef, output: &ArrayRef) -> bool {
+pub fn is_same(input: &ArrayRef, output: &ArrayRef) -> bool {
     let first = |array: &ArrayRef| {
         let (space, base) = array.memory.address();
         (base + array.layout.offset * output.dtype.size(), space, array.dtype)
@@ -71,7 +71,7 @@ pub(crate) fn is_same(input: &ArrayRef, output: &ArrayRef) -> bool {
 
 /// Refuses an array that cannot be an output, because it reaches an element twice.
 #[inline]
-pub(crate) fn check_distinct(output: &ArrayRef) -> Result<()> {
+pub fn check_distinct(output: &ArrayRef) -> Result<()> {
     if output.layout.is_row_major() || !may_collide(&output.layout) {
         return Ok(());
     }

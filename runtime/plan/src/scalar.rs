@@ -15,8 +15,8 @@ use crate::{Complex, DType, Element, bf16, f16};
 /// integer, real or complex) affects the result type. [`Scalar::typed`] makes a strong one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Scalar {
-    pub(crate) number: Number,
-    pub(crate) dtype: Option<DType>,
+    pub number: Number,
+    pub dtype: Option<DType>,
 }
 
 impl Scalar {
@@ -50,7 +50,7 @@ impl Scalar {
     }
 
     #[inline]
-    pub(crate) fn weak(number: Number) -> Scalar {
+    pub fn weak(number: Number) -> Scalar {
         Scalar { number, dtype: None }
     }
 }
@@ -99,7 +99,7 @@ pub enum Number {
 }
 
 impl Number {
-    pub(crate) fn kind(self) -> Kind {
+    pub fn kind(self) -> Kind {
         match self {
             Number::Bool(_) => Kind::Bool,
             Number::Int(_) | Number::Huge(_) => Kind::Int,
@@ -109,7 +109,7 @@ impl Number {
     }
 
     /// False for an integer outside the range of an integer `dtype`.
-    pub(crate) fn fits(self, dtype: DType) -> bool {
+    pub fn fits(self, dtype: DType) -> bool {
         match self {
             _ if Kind::of(dtype) != Kind::Int => true,
             Number::Int(value) => integer_range(dtype).contains(&value),
@@ -119,7 +119,7 @@ impl Number {
     }
 
     /// The real and imaginary parts, rounded.
-    pub(crate) fn parts(self) -> (f64, f64) {
+    pub fn parts(self) -> (f64, f64) {
         match self {
             Number::Bool(value) => (value.into(), 0.0),
             // Converting from 128 bits is a slow library call.
@@ -132,7 +132,7 @@ impl Number {
     }
 
     /// Converts as `astype` would, and gives the result in `dtype.held()`.
-    pub(crate) fn to_held(self, dtype: DType) -> Value {
+    pub fn to_held(self, dtype: DType) -> Value {
         match dtype {
             DType::F16 => Value::new(f16::from_f32(self.to_odd_f32()).to_f32()),
             DType::BF16 => Value::new(bf16::from_f32(self.to_odd_f32()).to_f32()),
@@ -211,7 +211,7 @@ impl fmt::Display for Number {
 }
 
 /// The values of an integer dtype.
-pub(crate) fn integer_range(dtype: DType) -> RangeInclusive<i128> {
+pub fn integer_range(dtype: DType) -> RangeInclusive<i128> {
     let count = 1_i128 << (8 * dtype.size());
     if is_signed(dtype) { -count / 2..=count / 2 - 1 } else { 0..=count - 1 }
 }
@@ -219,7 +219,7 @@ pub(crate) fn integer_range(dtype: DType) -> RangeInclusive<i128> {
 /// The bytes of one element, followed by zeros.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(C, align(16))]
-pub(crate) struct Value(pub [u8; 16]);
+pub struct Value(pub [u8; 16]);
 
 impl Value {
     pub fn new<T: bytemuck::Pod>(element: T) -> Value {

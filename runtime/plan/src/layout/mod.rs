@@ -16,7 +16,7 @@ use crate::error::{Error, Result};
 pub const MAX_DIMS: usize = 64;
 
 /// One value per axis. Up to four need no allocation.
-pub(crate) type Dims<T> = SmallVec<[T; 4]>;
+pub type Dims<T> = SmallVec<[T; 4]>;
 
 /// Element `[i, j, …]` is element `offset + i * strides[0] + j * strides[1] + …` of the buffer.
 ///
@@ -26,7 +26,7 @@ pub(crate) type Dims<T> = SmallVec<[T; 4]>;
 /// 3. Every element lies inside the buffer. The offset and strides of an empty layout, and the
 ///    stride of an axis of length 1, mean nothing.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Layout {
+pub struct Layout {
     pub shape: Dims<usize>,
     pub strides: Dims<isize>,
     pub offset: usize,
@@ -42,7 +42,7 @@ impl Clone for Layout {
 }
 
 /// Checks conditions 1 and 2 of [`Layout`], and returns the number of elements.
-pub(crate) fn checked_len(shape: &[usize], dtype: DType) -> Result<usize> {
+pub fn checked_len(shape: &[usize], dtype: DType) -> Result<usize> {
     if shape.len() > MAX_DIMS {
         return Err(Error::TooManyDims(shape.len()));
     }
@@ -175,7 +175,7 @@ impl Layout {
 
 /// The range of positions that non-empty `axes` reach from `offset`.
 #[inline]
-pub(crate) fn span(offset: usize, axes: impl Iterator<Item = (usize, isize)>) -> Range<usize> {
+pub fn span(offset: usize, axes: impl Iterator<Item = (usize, isize)>) -> Range<usize> {
     axes.fold(offset..offset + 1, |span, (len, stride)| {
         let reach = (len - 1) * stride.unsigned_abs();
         if stride < 0 { span.start - reach..span.end } else { span.start..span.end + reach }
@@ -184,7 +184,7 @@ pub(crate) fn span(offset: usize, axes: impl Iterator<Item = (usize, isize)>) ->
 
 /// Whether `axes`, innermost first, visit consecutive elements.
 #[inline]
-pub(crate) fn is_dense(mut axes: impl Iterator<Item = (usize, isize)>) -> bool {
+pub fn is_dense(mut axes: impl Iterator<Item = (usize, isize)>) -> bool {
     let mut expected = 1;
     axes.all(|(len, stride)| {
         let follows = len == 1 || stride == expected;

@@ -24,7 +24,7 @@ pub enum Order {
 
 impl Order {
     /// The gapless layout of a result of `shape`, to which `operands` broadcast.
-    pub(crate) fn layout<'a>(
+    pub fn layout<'a>(
         self,
         shape: &[usize],
         dtype: DType,

@@ -8,17 +8,17 @@ use std::iter::zip;
 
 use ufunc_kernel::table::{Definition, Loop, Rule};
 
-pub(crate) use self::refusal::accepted_dtypes;
-pub(crate) use self::request::Request;
+pub use self::refusal::accepted_dtypes;
+pub use self::request::Request;
 use crate::casting::Kind;
 use crate::error::{Error, Result};
-use crate::launch::OnStack;
+use crate::OnStack;
 use crate::scalar::Number;
 use crate::{Casting, DType, Scalar};
 
 /// What loop search knows of an input.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum InputType {
+pub enum InputType {
     /// An array or a typed scalar.
     Strong(DType),
     /// A bare number.
@@ -36,7 +36,7 @@ impl InputType {
 ///
 /// Each weak number in `inputs` is left as the value to convert to the loop's dtype.
 #[inline]
-pub(crate) fn resolve(
+pub fn resolve(
     definition: &'static Definition,
     inputs: &mut [InputType],
     request: &Request<'_>,
@@ -55,7 +55,7 @@ pub(crate) fn resolve(
 
 /// The loop for `inputs` in a call without options, unless it has to convert one.
 #[inline]
-pub(crate) fn without_casts(
+pub fn without_casts(
     definition: &'static Definition,
     inputs: &[InputType],
 ) -> Option<&'static Loop> {
@@ -74,7 +74,7 @@ fn takes_as_given(selected: &Loop, inputs: &[InputType]) -> bool {
 }
 
 /// The loop for arrays of `dtypes`, in a call without options.
-pub(crate) fn default_loop(
+pub fn default_loop(
     definition: &'static Definition,
     dtypes: &[DType],
 ) -> Option<&'static Loop> {

@@ -29,7 +29,7 @@ pub(super) fn no_loop(
 }
 
 /// The dtypes that some loop has for input `index`, in the order of [`DType::ALL`].
-pub(crate) fn accepted_dtypes(definition: &Definition, index: usize) -> Vec<DType> {
+pub fn accepted_dtypes(definition: &Definition, index: usize) -> Vec<DType> {
     let has =
         |dtype: &DType| definition.loops.iter().any(|one| one.inputs.get(index) == Some(dtype));
     DType::ALL.iter().copied().filter(has).collect()

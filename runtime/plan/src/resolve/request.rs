@@ -9,7 +9,7 @@ use crate::{Casting, DType};
 
 /// A call's `dtype`, `signature` and `casting`.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Request<'a> {
+pub struct Request<'a> {
     pub dtype: Option<DType>,
     /// Empty, or an entry for each input and then each output.
     pub signature: &'a [Option<DType>],

@@ -7,7 +7,7 @@ use ufunc_kernel::table::{Definition, Loop};
 use super::{InputType, Request, search};
 use crate::casting::{Kind, common_dtype};
 use crate::error::{Error, Result};
-use crate::launch::{OnStack, PerOperand};
+use crate::{OnStack, PerOperand};
 use crate::scalar::Number;
 use crate::{Casting, DType};
 
