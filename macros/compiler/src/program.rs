@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::ast::{ConstId, FunctionId, Invocation, Role, TypeExpr, TypeKind};
-use crate::ir::{self, Callee, Operand, Owner, Slot};
+use crate::ir::{self, Callee, Operand, Owner};
 use crate::parse::name_of;
 use crate::report::{Report, Site};
 use crate::signature::Signature;
@@ -14,7 +14,7 @@ use crate::{check, limits, lower};
 pub struct Instance {
     pub function: FunctionId,
     pub callee: Callee,
-    pub code: ir::Function,
+    pub code: ir::Code,
 }
 
 /// The value of a constant expression, flattened.
@@ -224,13 +224,11 @@ impl<'a> Program<'a> {
         let mut arguments = vec![Vec::new(); types.len()];
         for (_, position) in order {
             let declare = |slot| Operand::Value(builder.declare(slot));
-            arguments[position] = Slot::all_of(&types[position]).into_iter().map(declare).collect();
+            arguments[position] = types[position].slots().into_iter().map(declare).collect();
         }
-        let (count, results) = (builder.slots.len(), Slot::all_of(&result));
-        let values = builder.call(callee, arguments.concat(), &results);
-        builder.block.push(ir::Statement::Return(values));
-        let ir::Builder { slots, block: body } = builder;
-        let code = ir::Function { slots, arguments: count, results, body, flush_safe: false };
+        let count = builder.slots.len();
+        let values = builder.call(0, arguments.concat(), &result.slots());
+        let code = ir::Code { function: builder.finish(count, values), callees: vec![callee] };
         let callee = self.local_callee(id);
         self.instances.push(Instance { function: id, callee: callee.clone(), code });
         callee

@@ -3,11 +3,10 @@
 //! This crate is an implementation detail of `ufunc-runtime`; its interface is not stable.
 
 mod cpu;
-mod dtype;
 pub mod math;
 pub mod table;
 
-pub use dtype::{DType, ParseDTypeError};
+pub use ufunc_ir::{DType, ParseDTypeError};
 
 /// The front for the maths library's own definitions. It has no runtime, so it takes helpers only.
 #[doc(hidden)]

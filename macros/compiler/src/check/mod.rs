@@ -252,7 +252,7 @@ fn fault_of(ty: &Type) -> Option<String> {
         _ => None,
     };
     own.or_else(|| ty.children().into_iter().find_map(fault_of)).or_else(|| {
-        let slots = Slot::all_of(ty);
+        let slots = ty.slots();
         let is_long = |slot: &Slot| matches!(slot.shape, Shape::Array(n) if n > limits::SCALARS);
         (slots.iter().any(is_long) || slots.len() > limits::FIELDS).then(too_large)
     })

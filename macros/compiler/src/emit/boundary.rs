@@ -6,7 +6,6 @@ use quote::{format_ident, quote};
 use super::rust::scalar_type;
 use super::{Paths, definition, scaffold};
 use crate::family::{Family, Member};
-use crate::ir::Slot;
 use crate::types::Type;
 
 /// The Rust type of a value, with paths through `__rt`.
@@ -96,7 +95,7 @@ fn scalar_call(family: &Family, member: &Member, paths: &Paths, is_complete: boo
             let (function, values) =
                 (paths.item("scalar", &compiled.callee), flattened(&arguments, quote!(#name)));
             let results: Vec<Ident> =
-                (0..Slot::all_of(&member.result).len()).map(|at| scaffold("r", at)).collect();
+                (0..member.result.slots().len()).map(|at| scaffold("r", at)).collect();
             let value = assembled(&member.result, &mut results.iter().cloned());
             quote! {
                 let (#(#results,)*) = #function(#(#values),*);

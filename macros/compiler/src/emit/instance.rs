@@ -4,8 +4,8 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 use super::rust::{self, Form};
-use super::{Paths, validate, wgsl};
-use crate::ir::{self, Op, Statement, VectorForm};
+use super::{Paths, validate};
+use crate::ir::{self, Callee, Code, Op, Statement, VectorForm, wgsl};
 use crate::parse::name_of;
 use crate::program::Instance;
 use crate::report::Report;
@@ -14,17 +14,17 @@ use crate::report::Report;
 const LOOP_COST: u32 = 400;
 
 pub fn items(instance: &Instance, paths: &Paths, report: &mut Report) -> TokenStream {
-    let Instance { function, callee, code } = instance;
+    let Instance { function, callee, code: Code { function: code, callees } } = instance;
     let name = &paths.source.functions[*function].name;
     let [scalar_name, vector_name, profile_name, wgsl_name] =
         ["scalar", "vector", "PROFILE", "WGSL"]
             .map(|prefix| format_ident!("{prefix}_{}", callee.symbol));
 
     let vector = ir::vector_form(code);
-    let scalar_function = rust::function(&scalar_name, code, Form::Scalar, paths);
+    let scalar_function = rust::function(&scalar_name, code, callees, Form::Scalar, paths);
     let vector_function =
-        rust::function(&vector_name, &ir::paired(&vector.function), Form::Vector, paths);
-    let profile = profile(&vector, paths);
+        rust::function(&vector_name, &ir::paired(&vector.function), callees, Form::Vector, paths);
+    let profile = profile(&vector, callees, paths);
 
     let fragment = wgsl::fragment(code);
     if let Err(fault) = validate::fragment(&fragment) {
@@ -36,7 +36,7 @@ pub fn items(instance: &Instance, paths: &Paths, report: &mut Report) -> TokenSt
     let wgsl::Fragment { source, uses_f64, uses_int64, .. } = &fragment;
     let label: String =
         name_of(name).chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
-    let callees = fragment.callees.iter().map(|(callee, _)| paths.item("WGSL", callee));
+    let callees = callees.iter().map(|callee| paths.item("WGSL", callee));
     let primitives = fragment.primitives.keys();
 
     let owner = paths.owner(&callee.owner);
@@ -61,8 +61,8 @@ pub fn items(instance: &Instance, paths: &Paths, report: &mut Report) -> TokenSt
     }
 }
 
-fn profile(vector: &VectorForm, paths: &Paths) -> TokenStream {
-    let (mut cost, mut needs_fma, mut callees) =
+fn profile(vector: &VectorForm, callees: &[Callee], paths: &Paths) -> TokenStream {
+    let (mut cost, mut needs_fma, mut calls) =
         (if vector.loops { LOOP_COST } else { 0 }, false, Vec::new());
     for statement in &vector.function.body {
         match statement {
@@ -74,10 +74,10 @@ fn profile(vector: &VectorForm, paths: &Paths) -> TokenStream {
                     _ => 1,
                 };
             }
-            Statement::Call { callee, .. } => callees.push(paths.item("PROFILE", callee)),
+            Statement::Call { callee, .. } => calls.push(paths.item("PROFILE", &callees[*callee])),
             _ => {}
         }
     }
     let defers = vector.defers;
-    quote!(__rt::table::Profile { cost: #cost, defers: #defers, needs_fma: #needs_fma }.calling(&[#(#callees),*]))
+    quote!(__rt::table::Profile { cost: #cost, defers: #defers, needs_fma: #needs_fma }.calling(&[#(#calls),*]))
 }

@@ -11,7 +11,6 @@ mod rust;
 mod surface;
 mod table;
 mod validate;
-mod wgsl;
 
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{format_ident, quote};

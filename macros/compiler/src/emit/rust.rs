@@ -4,7 +4,7 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use super::{Paths, scaffold};
-use crate::ir::{Constant, Function, Op, Operand, Shape, Slot, Statement, ValueId};
+use crate::ir::{Callee, Constant, Function, Op, Operand, Shape, Slot, Statement, ValueId};
 use crate::types::Scalar;
 
 /// A scalar form with at most this many values is offered for inlining into other crates.
@@ -19,7 +19,13 @@ pub enum Form {
 }
 
 /// The function takes its flattened arguments and returns a tuple of its flattened results.
-pub fn function(name: &Ident, code: &Function, form: Form, paths: &Paths) -> TokenStream {
+pub fn function(
+    name: &Ident,
+    code: &Function,
+    callees: &[Callee],
+    form: Form,
+    paths: &Paths,
+) -> TokenStream {
     let inline = match form {
         Form::Vector => quote!(#[inline(always)]),
         Form::Scalar if code.slots.len() <= MAX_INLINED_VALUES => quote!(#[inline]),
@@ -27,7 +33,7 @@ pub fn function(name: &Ident, code: &Function, form: Form, paths: &Paths) -> Tok
     };
     let (names, types) = ((0..code.arguments).map(value), code.slots.iter().map(slot_type));
     let results = code.results.iter().map(slot_type);
-    let body = Writer { slots: &code.slots, form, paths }.block(&code.body);
+    let body = Writer { slots: &code.slots, callees, form, paths }.block(&code.body);
     quote! {
         #inline
         pub fn #name(#(#names: #types),*) -> (#(#results,)*) { #body }
@@ -96,6 +102,7 @@ fn operand(operand: &Operand) -> TokenStream {
 
 struct Writer<'a> {
     slots: &'a [Slot],
+    callees: &'a [Callee],
     form: Form,
     paths: &'a Paths<'a>,
 }
@@ -125,7 +132,7 @@ impl Writer<'_> {
                 quote!(#name[#index as usize] = #new;)
             }
             Statement::Call { results, callee, arguments } => {
-                let function = self.paths.item(self.form_name(), callee);
+                let function = self.paths.item(self.form_name(), &self.callees[*callee]);
                 let (results, arguments) =
                     (results.iter().copied().map(value), arguments.iter().map(operand));
                 quote!(let (#(#results,)*) = #function(#(#arguments),*);)

@@ -6,7 +6,7 @@ use quote::{format_ident, quote};
 use super::rust::{constant, stored_type};
 use super::{Paths, definition, scaffold};
 use crate::family::{Compiled, Family, Member};
-use crate::ir::{Callee, Constant, Slot};
+use crate::ir::{Callee, Constant};
 use crate::parse::name_of;
 use crate::types::{Scalar, Type};
 use crate::valid::output_count;
@@ -224,7 +224,7 @@ impl Row {
     fn new(prefix: &str, types: &[&Type]) -> Row {
         let mut scalars = Vec::new();
         let mut cell = |ty: &&Type| {
-            let slots = Slot::all_of(ty);
+            let slots = ty.slots();
             let names: Vec<Ident> =
                 (0..slots.len()).map(|at| scaffold(prefix, scalars.len() + at)).collect();
             scalars.extend(names.iter().cloned());
@@ -232,7 +232,7 @@ impl Row {
                 (super::rust::scalar_type(slots[0].scalar), stored_type(slots[0].scalar));
             match ty {
                 Type::Table(element) => {
-                    let parts = Slot::all_of(element).len();
+                    let parts = element.slots().len();
                     (quote!(__rt::Table<'a, #stored, #parts>), quote!(__rt::Table(#(#names)*)))
                 }
                 Type::Complex(_) => {

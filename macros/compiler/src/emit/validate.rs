@@ -1,15 +1,11 @@
 //! Has naga validate a fragment, with stubs for what it calls.
 
 use naga::valid::{Capabilities, ValidationFlags, Validator};
-
-use super::wgsl::{Fragment, Prototype, header};
+use ufunc_ir::wgsl::{Fragment, Prototype, header};
 
 pub fn fragment(fragment: &Fragment) -> Result<(), String> {
-    let callees = fragment
-        .callees
-        .iter()
-        .zip(1..)
-        .map(|((_, prototype), at)| stub(&format!("${at}$"), prototype));
+    let callees =
+        fragment.callees.iter().map(|(at, prototype)| stub(&format!("${}$", at + 1), prototype));
     let primitives = fragment.primitives.iter().map(|(name, prototype)| stub(name, prototype));
     let stubs: String = callees.chain(primitives).collect();
     let source = format!("enable wgpu_f64;\n{stubs}{}", fragment.source).replace('$', "f");

@@ -2,7 +2,7 @@
 
 use super::{Lowerer, Value};
 use crate::ast::{Expr, ExprKind, Number, Statement};
-use crate::ir::{self, Constant, Op, Operand, Slot};
+use crate::ir::{self, Constant, Op, Operand};
 use crate::library::constants;
 use crate::parse::name_of;
 use crate::types::{Scalar, Type};
@@ -67,11 +67,7 @@ impl Lowerer<'_> {
             }
             ExprKind::Call(_, _, arguments) => {
                 let arguments = self.exprs(arguments)?.concat();
-                self.builder.call(
-                    self.typed.callees[&expr.id].clone(),
-                    arguments,
-                    &Slot::all_of(ty),
-                )
+                self.invoke(self.typed.callees[&expr.id].clone(), arguments, ty)
             }
             ExprKind::Construct(_, name, arguments) => {
                 self.construct(expr, &name_of(name), arguments)?
@@ -163,7 +159,7 @@ impl Lowerer<'_> {
                 elements.iter().flat_map(|element| self.builder.elements(&element[at])).collect();
             self.builder.op(Op::Array, scalars)
         };
-        (0..Slot::all_of(ty).len()).map(column).collect()
+        (0..ty.slots().len()).map(column).collect()
     }
 
     fn number(&mut self, expr: &Expr, number: &Number) -> Option<Value> {

@@ -15,13 +15,13 @@ use std::fmt::Display;
 
 use crate::ast::{self, Body, Expr};
 use crate::check::Typed;
-use crate::ir::{self, Builder, Callee, Operand, Owner, Slot, Statement, ValueId};
+use crate::ir::{self, Builder, Callee, Operand, Owner, Statement, ValueId};
 use crate::limits;
 use crate::report::{Report, Site};
 use crate::types::{Bindings, Type, symbol};
 use place::Place;
 
-/// A value, flattened as [`Slot::all_of`] its type.
+/// A value, flattened as [`Type::slots`] says.
 type Value = Vec<Operand>;
 
 pub fn function(
@@ -31,13 +31,10 @@ pub fn function(
     bindings: &Bindings,
     arguments: &[Type],
     result: &Type,
-) -> Option<ir::Function> {
+) -> Option<ir::Code> {
     let mut lowerer = Lowerer::new(report, &function.body, typed, bindings);
-    let mut declare = |ty| -> Value {
-        Slot::all_of(ty)
-            .into_iter()
-            .map(|slot| Operand::Value(lowerer.builder.declare(slot)))
-            .collect()
+    let mut declare = |ty: &Type| -> Value {
+        ty.slots().into_iter().map(|slot| Operand::Value(lowerer.builder.declare(slot))).collect()
     };
     let values: Vec<Value> = arguments.iter().map(&mut declare).collect();
     let count = lowerer.builder.slots.len();
@@ -52,9 +49,11 @@ pub fn function(
         let message = format!("branches and loops nest over {limit} deep; use `match` or a helper");
         lowerer.error::<()>(Site::from(&function.name), message);
     }
-    let Lowerer { builder: Builder { slots, block: body }, failed, .. } = lowerer;
-    let (results, flush_safe) = (Slot::all_of(result), function.flush_safe);
-    (!failed).then_some(ir::Function { slots, arguments: count, results, body, flush_safe })
+    let Lowerer { builder: Builder { slots, block: body }, callees, failed, .. } = lowerer;
+    let (results, flush_safe) = (result.slots(), function.flush_safe);
+    let mut function = ir::Function { slots, arguments: count, results, body, flush_safe };
+    let callees = function.renumber_callees().into_iter().map(|at| callees[at].clone()).collect();
+    (!failed).then_some(ir::Code { function, callees })
 }
 
 pub fn constant(
@@ -80,6 +79,7 @@ struct Lowerer<'a> {
     typed: &'a Typed,
     bindings: &'a Bindings,
     builder: Builder,
+    callees: Vec<Callee>,
     locals: Vec<Place>,
     /// For each open loop, the variables that take the value of a `break`.
     loops: Vec<Vec<ValueId>>,
@@ -95,6 +95,7 @@ impl<'a> Lowerer<'a> {
             typed,
             bindings,
             builder: Builder::default(),
+            callees: Vec::new(),
             locals: vec![Place::default(); body.local_count],
             loops: Vec::new(),
             copies: 1,
@@ -132,6 +133,10 @@ impl<'a> Lowerer<'a> {
             owner: Owner::Library(module, name.to_owned()),
             symbol: symbol(types, result),
         };
-        self.builder.call(callee, arguments, &Slot::all_of(result))
+        self.invoke(callee, arguments, result)
+    }
+
+    fn invoke(&mut self, callee: Callee, arguments: Value, result: &Type) -> Value {
+        self.builder.call(ir::intern(&mut self.callees, callee), arguments, &result.slots())
     }
 }

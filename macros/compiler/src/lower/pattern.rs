@@ -102,7 +102,7 @@ impl Lowerer<'_> {
         ty: &Type,
         bounds: &[i128],
     ) -> Option<()> {
-        let slots = Slot::all_of(ty);
+        let slots = ty.slots();
         let columns: Vec<Vec<Constant>> = slots
             .iter()
             .flat_map(|slot| vec![samples(slot.scalar, bounds); slot.count() as usize])

@@ -22,7 +22,7 @@ impl Place {
 
     pub(super) fn field(&self, ty: &Type, position: usize) -> Place {
         let widths: Vec<usize> = match ty {
-            Type::Tuple(fields) => fields.iter().map(|field| Slot::all_of(field).len()).collect(),
+            Type::Tuple(fields) => fields.iter().map(|field| field.slots().len()).collect(),
             _ => vec![1, 1],
         };
         let start = widths[..position].iter().sum();
@@ -68,7 +68,7 @@ impl Lowerer<'_> {
     /// An element of an array or table, at an index in range.
     pub(super) fn element(&mut self, place: &Place, ty: &Type, index: &Operand) -> Place {
         if let Type::Table(element) = ty {
-            let parts = Slot::all_of(element).len() as u32;
+            let parts = element.slots().len() as u32;
             return Place::of(self.load(&place.roots[0], index, parts));
         }
         let position = match &place.position {
@@ -101,11 +101,11 @@ impl Lowerer<'_> {
             None if place.is_mutable => self.builder.unary(Op::Copy, root),
             None => root.clone(),
         };
-        place.roots.iter().zip(Slot::all_of(ty)).map(read).collect()
+        place.roots.iter().zip(ty.slots()).map(read).collect()
     }
 
     pub(super) fn write(&mut self, place: &Place, ty: &Type, value: Value) {
-        for ((root, slot), part) in place.roots.iter().zip(Slot::all_of(ty)).zip(value) {
+        for ((root, slot), part) in place.roots.iter().zip(ty.slots()).zip(value) {
             let Operand::Value(variable) = *root else { continue };
             let Some(position) = &place.position else {
                 self.builder.block.push(Statement::Assign(variable, part));

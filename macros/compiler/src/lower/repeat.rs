@@ -3,7 +3,7 @@
 use super::place::Place;
 use super::{Lowerer, Value};
 use crate::ast::{Adaptor, Expr, For, Source};
-use crate::ir::{Constant, Op, Operand, Slot, Statement, ValueId};
+use crate::ir::{Constant, Op, Operand, Statement, ValueId};
 use crate::limits;
 use crate::types::{Scalar, Type};
 
@@ -24,7 +24,7 @@ enum Items<'t> {
 
 impl Lowerer<'_> {
     pub(super) fn endless_loop(&mut self, ty: &Type, body: &Expr) -> Option<Value> {
-        let variables = self.result_variables(&Slot::all_of(ty));
+        let variables = self.result_variables(&ty.slots());
         let is_left = self.repeat(variables.clone(), |this| drop(this.expr(body)));
         is_left.then(|| variables.into_iter().map(|variable| self.builder.read(variable)).collect())
     }

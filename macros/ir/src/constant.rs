@@ -1,9 +1,9 @@
 //! Numbers known at compile time.
 
-use crate::types::Scalar;
+use crate::Scalar;
 
 /// A value of a held type. Equality compares bits.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Constant {
     pub ty: Scalar,
     /// Zero above the type's width.

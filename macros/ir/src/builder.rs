@@ -1,8 +1,7 @@
 //! Appends statements to a function, folding what it can.
 
-use super::fold::{float_of_width, fold};
-use super::{Callee, Constant, Op, Operand, Shape, Slot, Statement, ValueId};
-use crate::types::Scalar;
+use crate::fold::{float_of_width, fold};
+use crate::{Constant, Function, Op, Operand, Scalar, Shape, Slot, Statement, ValueId};
 
 #[derive(Default)]
 pub struct Builder {
@@ -107,9 +106,10 @@ impl Builder {
         self.unary(Op::Copy, &Operand::Value(variable))
     }
 
+    /// Calls entry `callee` of the list that is kept beside the function.
     pub fn call(
         &mut self,
-        callee: Callee,
+        callee: usize,
         arguments: Vec<Operand>,
         results: &[Slot],
     ) -> Vec<Operand> {
@@ -119,6 +119,19 @@ impl Builder {
             self.block.push(Statement::Call { results, callee, arguments });
         }
         values
+    }
+
+    /// The function that returns `results`. Its arguments are the first `arguments` values.
+    pub fn finish(mut self, arguments: usize, results: Vec<Operand>) -> Function {
+        let types = results.iter().map(|result| self.slot(result)).collect();
+        self.block.push(Statement::Return(results));
+        Function {
+            slots: self.slots,
+            arguments,
+            results: types,
+            body: self.block,
+            flush_safe: false,
+        }
     }
 
     /// The scalars of an array; any other operand is its own only scalar.

@@ -4,7 +4,7 @@
 //! overlap it with the next. LLVM would not interleave such a loop itself. A kernel that wants only
 //! one element drops the second, whose operations are then dead code.
 
-use super::{Function, Operand, Slot, Statement, ValueId};
+use crate::{Function, Operand, Slot, Statement, ValueId};
 
 const SIDES: [usize; 2] = [0, 1];
 
@@ -31,7 +31,7 @@ fn statements(statement: &Statement) -> Vec<Statement> {
         })),
         Statement::Call { results, callee, arguments } => vec![Statement::Call {
             results: results.iter().flat_map(|&id| SIDES.map(|side| value(id, side))).collect(),
-            callee: callee.clone(),
+            callee: *callee,
             arguments: both(arguments),
         }],
         Statement::Return(results) => vec![Statement::Return(both(results))],

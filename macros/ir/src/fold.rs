@@ -1,7 +1,6 @@
 //! Evaluates operations whose result is known at compile time.
 
-use super::{Constant, Op, Operand};
-use crate::types::Scalar;
+use crate::{Constant, Op, Operand, Scalar};
 
 /// The result of `op`, if it needs no statement. No rule here changes a float's bits.
 pub fn fold(op: Op, operands: &[Operand]) -> Option<Operand> {

@@ -1,31 +1,10 @@
-//! The typed IR that both emitters read.
-//!
-//! A [`Function`] is one instance of a user's function, with nothing generic left. Tuples and complex
-//! numbers are flattened into their scalars, an array of tuples into one array per field, and nested
-//! arrays into one long array. `f16`, `bf16` and `usize` have become `f32` and `u32`.
-//!
-//! Statements run in order. Every operation is pure and total, so one may be run speculatively. A
-//! value is defined once and visible to the end of its block; only those defined by
-//! [`Statement::Variable`] change, and those are read through [`Op::Copy`] or [`Op::Index`].
+//! Functions, their values and their statements.
 
-mod builder;
-mod constant;
-mod flatten;
-mod flush;
-mod fold;
-mod pair;
+use std::sync::Arc;
 
-use std::rc::Rc;
+use crate::{Constant, Scalar};
 
-pub use builder::Builder;
-pub use constant::Constant;
-pub use flatten::{VectorForm, vector_form};
-pub use flush::flushable;
-pub use pair::paired;
-
-use crate::types::{Scalar, Type};
-
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Function {
     /// The type of each value. The arguments come first.
     pub slots: Vec<Slot>,
@@ -36,13 +15,44 @@ pub struct Function {
     pub flush_safe: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+impl Function {
+    /// Numbers the callees in the order of their first calls, and returns the index that each had.
+    /// Those that are never called are left out.
+    pub fn renumber_callees(&mut self) -> Vec<usize> {
+        fn renumber(block: &mut [Statement], order: &mut Vec<usize>) {
+            for statement in block {
+                match statement {
+                    Statement::Call { callee, .. } => *callee = intern(order, *callee),
+                    Statement::If { then, otherwise, .. } => {
+                        renumber(then, order);
+                        renumber(otherwise, order);
+                    }
+                    Statement::Loop(body) => renumber(body, order),
+                    _ => {}
+                }
+            }
+        }
+        let mut order = Vec::new();
+        renumber(&mut self.body, &mut order);
+        order
+    }
+}
+
+/// The index of `item` in `list`, to which it is appended if it is missing.
+pub fn intern<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
+    list.iter().position(|known| *known == item).unwrap_or_else(|| {
+        list.push(item);
+        list.len() - 1
+    })
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Slot {
     pub scalar: Scalar,
     pub shape: Shape,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Shape {
     One,
     Array(u32),
@@ -62,39 +72,17 @@ impl Slot {
             Shape::One | Shape::Table => 1,
         }
     }
-
-    /// The slots that a value of `ty` flattens into.
-    pub fn all_of(ty: &Type) -> Vec<Slot> {
-        match ty {
-            Type::Scalar(scalar) => vec![Slot::one(scalar.held())],
-            Type::Complex(part) => Slot::all_of(part).repeat(2),
-            Type::Tuple(fields) => fields.iter().flat_map(Slot::all_of).collect(),
-            Type::Table(element) => {
-                let table = |part: Scalar| Slot { scalar: part.held(), shape: Shape::Table };
-                element.part().map(table).into_iter().collect()
-            }
-            Type::Array(element, _) => {
-                let length = ty.length().unwrap_or(1);
-                let repeat = |slot: Slot| Slot {
-                    shape: Shape::Array(slot.count().saturating_mul(length)),
-                    ..slot
-                };
-                Slot::all_of(element).into_iter().map(repeat).collect()
-            }
-            Type::Length(_) | Type::Unknown(_) | Type::Invalid => Vec::new(),
-        }
-    }
 }
 
 /// An index into [`Function::slots`].
 pub type ValueId = usize;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Operand {
     Value(ValueId),
     Constant(Constant),
     /// A constant array, never empty.
-    Array(Rc<[Constant]>),
+    Array(Arc<[Constant]>),
 }
 
 impl From<Constant> for Operand {
@@ -135,7 +123,7 @@ impl Operand {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Statement {
     Let(ValueId, Op, Vec<Operand>),
     Variable(ValueId, Operand),
@@ -148,7 +136,8 @@ pub enum Statement {
     },
     Call {
         results: Vec<ValueId>,
-        callee: Callee,
+        /// An index into the list of callees that is kept beside the function.
+        callee: usize,
         arguments: Vec<Operand>,
     },
     If {
@@ -164,7 +153,7 @@ pub enum Statement {
 }
 
 /// Integer arithmetic wraps. Float arithmetic is IEEE 754.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     Copy,
     Add,
@@ -211,26 +200,6 @@ pub enum Op {
     Index,
     /// A table's number of scalars.
     Len,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Callee {
-    pub owner: Owner,
-    /// The suffix of its generated items.
-    pub symbol: String,
-}
-
-/// Where a function's generated items are.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Owner {
-    /// A local helper.
-    Local,
-    /// A ufunc or exported helper of this invocation, by the index of a function of its name.
-    Exported(usize),
-    /// By the index of the import.
-    Imported(usize),
-    /// A module of the maths library, and a helper in it.
-    Library(&'static str, String),
 }
 
 /// How deeply branches and loops nest.

@@ -7,8 +7,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Builder, Constant, Function, Op, Operand, Slot, Statement, ValueId};
-use crate::types::Scalar;
+use crate::{Builder, Constant, Function, Op, Operand, Scalar, Slot, Statement, ValueId};
 
 /// Longer mutable arrays stay in memory, which only the ordinary form can use.
 const MAX_REGISTER_ARRAY: u32 = 64;
@@ -96,7 +95,7 @@ impl Flattener<'_> {
                 let arguments = arguments.iter().map(|argument| self.value(argument)).collect();
                 let slots = results.iter().map(|&id| self.source.slots[id]);
                 let slots: Vec<Slot> = slots.chain([Slot::one(Scalar::Bool)]).collect();
-                let values = self.builder.call(callee.clone(), arguments, &slots);
+                let values = self.builder.call(*callee, arguments, &slots);
                 let condition = self.builder.binary(Op::And, path, &values[results.len()]);
                 self.exits.push(Exit { condition, results: None });
                 self.values.extend(results.iter().copied().zip(values));

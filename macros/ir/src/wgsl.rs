@@ -1,13 +1,11 @@
-//! IR as a WGSL fragment. The runtime's `Fragment` documents the format and the primitives.
+//! IR as a WGSL fragment. `ufunc_kernel::table::Fragment` documents the format and the primitives.
 //!
 //! No name of the user's reaches the text: values are numbered, and the linker names functions.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::ir::{
-    Callee, Constant, Function, Op, Operand, Shape, Slot, Statement, ValueId, flushable,
-};
-use crate::types::Scalar;
+use crate::flush::flushable;
+use crate::{Constant, Function, Op, Operand, Scalar, Shape, Slot, Statement, ValueId};
 
 /// The WGSL types of something that a fragment calls.
 #[derive(Clone, PartialEq)]
@@ -18,7 +16,8 @@ pub struct Prototype {
 
 pub struct Fragment {
     pub source: String,
-    pub callees: Vec<(Callee, Prototype)>,
+    /// By the callee's index. `source` names callee `n` as `$n + 1$`.
+    pub callees: BTreeMap<usize, Prototype>,
     pub primitives: BTreeMap<String, Prototype>,
     pub uses_f64: bool,
     pub uses_int64: bool,
@@ -31,7 +30,7 @@ pub fn fragment(code: &Function) -> Fragment {
         text: String::new(),
         depth: 1,
         tables: Vec::new(),
-        callees: Vec::new(),
+        callees: BTreeMap::new(),
         primitives: BTreeMap::new(),
         loops: Vec::new(),
         loop_count: 0,
@@ -162,7 +161,7 @@ struct Writer<'a> {
     depth: usize,
     /// Constant arrays that are indexed at run time.
     tables: Vec<String>,
-    callees: Vec<(Callee, Prototype)>,
+    callees: BTreeMap<usize, Prototype>,
     primitives: BTreeMap<String, Prototype>,
     /// The numbers of the open loops.
     loops: Vec<usize>,
@@ -196,7 +195,7 @@ impl Writer<'_> {
                 format!("v{array}[{}] = {};", self.operand(index), self.operand(value))
             }
             Statement::Call { results, callee, arguments } => {
-                return self.call(results, callee, arguments);
+                return self.call(results, *callee, arguments);
             }
             Statement::If { condition, then, otherwise, .. } => {
                 let condition = self.operand(condition);
@@ -228,16 +227,13 @@ impl Writer<'_> {
         self.line(line);
     }
 
-    fn call(&mut self, results: &[usize], callee: &Callee, arguments: &[Operand]) {
+    fn call(&mut self, results: &[usize], callee: usize, arguments: &[Operand]) {
         let slots = &self.code.slots;
-        let known = self.callees.iter().position(|(known, _)| known == callee);
-        let number = 1 + known.unwrap_or_else(|| {
-            let arguments =
-                arguments.iter().map(|argument| slot_type(&argument.slot(slots))).collect();
-            let results = results.iter().map(|&id| slot_type(&slots[id])).collect();
-            self.callees.push((callee.clone(), Prototype { arguments, results }));
-            self.callees.len() - 1
+        self.callees.entry(callee).or_insert_with(|| Prototype {
+            arguments: arguments.iter().map(|argument| slot_type(&argument.slot(slots))).collect(),
+            results: results.iter().map(|&id| slot_type(&slots[id])).collect(),
         });
+        let number = callee + 1;
         let (call, first) =
             (format!("${number}$({})", self.operands(arguments).join(", ")), results[0]);
         if results.len() == 1 {

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Function, Op, Operand, Statement, ValueId};
-use crate::types::Scalar;
+use crate::{Function, Op, Operand, Scalar, Statement, ValueId};
 
 /// The results of `f32` arithmetic and comparisons, and the changes of sign that only those read.
 pub fn flushable(function: &Function) -> BTreeSet<ValueId> {
