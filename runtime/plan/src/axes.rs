@@ -1,15 +1,11 @@
-//! Turning operands' layouts into one iteration. Nothing here knows of dtypes' meaning or devices.
-
-mod order;
-pub mod overlap;
+//! From operands' layouts to a job's axes: broadcasting, naming, ordering and merging.
 
 use std::cmp::Reverse;
 use std::iter::zip;
 
-pub use self::order::Order;
-use crate::error::{Error, Result};
-use crate::Access;
-use crate::layout::{Dims, Layout, MAX_DIMS};
+use crate::error::{self, Error, Result};
+use crate::layout::Axes;
+use crate::{Dims, Job, MAX_DIMS};
 
 /// The shape to which all of `shapes` broadcast.
 #[inline]
@@ -34,49 +30,70 @@ pub fn broadcast<'a>(
     if common.len() > MAX_DIMS { Err(Error::TooManyDims(common.len())) } else { Ok(common) }
 }
 
-/// Flips, sorts and merges the axes of `lead`, so that it is walked forwards in as few axes as all
-/// the operands allow.
-///
-/// `lead` is not empty, and each of `layouts` broadcasts to its shape. The matching one of `accesses`
-/// starts with its layout's offset and no strides. This fills in the strides and `shape`.
-#[inline]
-pub fn merge_axes(
-    lead: &Layout,
-    layouts: &[Option<&Layout>],
-    accesses: &mut [Access<'_>],
-    shape: &mut Dims<usize>,
-) {
-    let (lens, lead_strides) = (lead.shape.as_slice(), lead.strides.as_slice());
-    let mut axes = Dims::new();
-    (0..lens.len()).filter(|&axis| lens[axis] > 1).for_each(|axis| axes.push(axis));
-    axes.sort_unstable_by_key(|&axis| Reverse(lead_strides[axis].unsigned_abs()));
+/// The position of `axis`, which counts from the end if it is negative.
+pub fn position(axis: isize, ndim: usize) -> Result<usize> {
+    let position = if axis < 0 { ndim.checked_add_signed(axis) } else { Some(axis as usize) };
+    position.filter(|&position| position < ndim).ok_or_else(|| error::axis(axis, ndim))
+}
 
-    for &axis in &axes {
-        let (len, direction) = (lens[axis], if lead_strides[axis] < 0 { -1 } else { 1 });
-        let stride_of = |layout: Option<&Layout>| {
-            layout.map_or(0, |layout| direction * layout.broadcast_stride(axis, lens.len()))
-        };
-        let continues = |(layout, access): (&Option<&Layout>, &Access<'_>)| {
-            access.strides.last().copied() == stride_of(*layout).checked_mul(len as isize)
-        };
-        let merges = !shape.is_empty() && zip(layouts, &*accesses).all(continues);
-        let outer = if merges { shape.pop() } else { None };
-        shape.push(outer.unwrap_or(1) * len);
-        for (layout, access) in zip(layouts, &mut *accesses) {
-            let stride = stride_of(*layout);
-            if merges {
-                access.strides.pop();
-            }
-            access.strides.push(stride);
-            if direction < 0 {
-                access.offset = access.offset.wrapping_add_signed(-stride * (len as isize - 1));
+/// The axes below `ndim` that are not among `axes`.
+pub fn other_than(axes: &[usize], ndim: usize) -> Dims<usize> {
+    (0..ndim).filter(|axis| !axes.contains(axis)).collect()
+}
+
+/// The shape that a job covers, and how each of its [operands](Job::operands) lies over that.
+#[derive(Clone, Copy)]
+pub struct Domain<'a> {
+    /// It has no zero.
+    pub shape: &'a [usize],
+    /// Each broadcasts to `shape`.
+    pub operands: &'a [Axes<'a>],
+}
+
+impl Domain<'_> {
+    /// Appends `axes` to those of `job`, merged into as few as the operands allow, but at least one.
+    ///
+    /// They are first sorted and flipped so that `lead` is walked forwards through memory. Without a
+    /// lead they keep their row-major order.
+    #[inline]
+    pub fn merge_into(self, job: &mut Job, axes: impl IntoIterator<Item = usize>, lead: Option<Axes<'_>>) {
+        let (ndim, before) = (self.shape.len(), job.shape.len());
+        let lead_stride = |axis| lead.map_or(0, |lead| lead.broadcast_stride(axis, ndim));
+        let mut long = Dims::new();
+        axes.into_iter().filter(|&axis| self.shape[axis] > 1).for_each(|axis| long.push(axis));
+        long.sort_unstable_by_key(|&axis| (Reverse(lead_stride(axis).unsigned_abs()), axis));
+
+        for &axis in &long {
+            let (len, direction) = (self.shape[axis], if lead_stride(axis) < 0 { -1 } else { 1 });
+            let stride_of = |own: &Axes<'_>| direction * own.broadcast_stride(axis, ndim);
+            let merges = job.shape.len() > before
+                && zip(self.operands, job.operands()).all(|(own, operand)| {
+                    operand.strides.last().copied() == stride_of(own).checked_mul(len as isize)
+                });
+            let outer = if merges { job.shape.pop() } else { None };
+            job.shape.push(outer.unwrap_or(1) * len);
+            for (own, operand) in zip(self.operands, job.operands_mut()) {
+                let stride = stride_of(own);
+                if merges {
+                    operand.strides.pop();
+                }
+                operand.strides.push(stride);
+                if direction < 0 {
+                    operand.offset = operand.offset.wrapping_add_signed(-stride * (len as isize - 1));
+                }
             }
         }
+        if long.is_empty() {
+            job.shape.push(1);
+            job.operands_mut().for_each(|operand| operand.strides.push(0));
+        }
     }
-    if shape.is_empty() {
-        shape.push(1);
-        for (layout, access) in zip(layouts, accesses) {
-            access.strides.push(layout.is_some().into());
+
+    /// Appends one axis as it is. An operand may have any length along it.
+    pub fn keep_in(self, job: &mut Job, axis: usize) {
+        job.shape.push(self.shape[axis]);
+        for (own, operand) in zip(self.operands, job.operands_mut()) {
+            operand.strides.push(own.broadcast_stride(axis, self.shape.len()));
         }
     }
 }

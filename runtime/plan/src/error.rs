@@ -1,6 +1,8 @@
 //! The one error type.
 
-use crate::{Casting, DType, MAX_DIMS, ParseDTypeError};
+use ufunc_kernel::ParseDTypeError;
+
+use crate::{Casting, DType, MAX_DIMS};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -177,6 +179,16 @@ pub enum Error {
         reason: &'static str,
     },
 
+    /// An `assert!` in a ufunc's body failed for an element.
+    #[error("{ufunc}: {text}")]
+    #[non_exhaustive]
+    Assertion {
+        /// The ufunc's name.
+        ufunc: &'static str,
+        /// The assertion's text.
+        text: &'static str,
+    },
+
     /// A file could not be read or written.
     #[error("cannot {action} {}: {reason}", path.display())]
     #[non_exhaustive]
@@ -206,4 +218,29 @@ impl From<ParseDTypeError> for Error {
     fn from(error: ParseDTypeError) -> Error {
         Error::Parse(error.to_string())
     }
+}
+
+/// Other crates cannot construct a variant that is `#[non_exhaustive]`, so each has a function here.
+macro_rules! constructors {
+    ($($name:ident = $variant:ident { $($field:ident: $type:ty),+ })+) => {$(
+        #[cold]
+        pub fn $name($($field: $type),+) -> Error {
+            Error::$variant { $($field: $field.into()),+ }
+        }
+    )+};
+}
+
+constructors! {
+    no_loop = NoLoop { ufunc: &'static str, reason: impl Into<String> }
+    cast = Cast { ufunc: &'static str, operand: impl Into<String>, from: DType, to: DType, casting: Casting }
+    wrong_dtype = WrongDType { expected: DType, found: DType }
+    out_of_range = OutOfRange { ufunc: &'static str, argument: &'static str, value: String, dtype: DType }
+    argument = Argument { ufunc: &'static str, reason: impl Into<String> }
+    output_shape = OutputShape { expected: &[usize], found: &[usize] }
+    axis = Axis { axis: isize, ndim: usize }
+    index = Index { index: i128, axis: usize, len: usize }
+    out_of_memory = OutOfMemory { bytes: usize, device: impl Into<String> }
+    device = Device { message: impl Into<String> }
+    unsupported = Unsupported { ufunc: &'static str, device: impl Into<String>, reason: &'static str }
+    file = File { action: &'static str, path: &std::path::Path, reason: impl Into<String> }
 }

@@ -9,12 +9,12 @@
 pub mod association;
 pub mod axes;
 pub mod casting;
-pub mod element;
 pub mod error;
 pub mod function;
 pub mod job;
 pub mod layout;
 pub mod overlap;
+mod primitive;
 pub mod resolve;
 pub mod scalar;
 
@@ -28,6 +28,7 @@ pub use self::error::{Error, Result};
 pub use self::function::Function;
 pub use self::job::Job;
 pub use self::layout::{Dims, Layout, MAX_DIMS};
+pub use self::primitive::Primitive;
 pub use self::scalar::{Scalar, Value};
 
 /// One value per operand. Up to six need no allocation.

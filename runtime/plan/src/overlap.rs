@@ -10,28 +10,30 @@ use std::ops::RangeInclusive;
 
 use smallvec::SmallVec;
 
-use crate::ArrayRef;
+use crate::DType;
 use crate::error::{Error, Result};
 use crate::layout::Layout;
 
 /// A few milliseconds' worth.
 const MAX_STEPS: u32 = 1 << 17;
 
-/// The bytes from an array's lowest element to its highest.
+/// Where an array lies: the bytes from its lowest element to its highest, and its layout within them.
 #[derive(Clone, Copy)]
 pub struct Extent<'a> {
-    array: &'a ArrayRef,
+    layout: &'a Layout,
+    dtype: DType,
     space: usize,
+    base: usize,
     start: usize,
     end: usize,
 }
 
 impl<'a> Extent<'a> {
+    /// `base` is the byte address of element 0, in an address `space` that no other overlaps.
     #[inline]
-    pub fn of(array: &'a ArrayRef) -> Self {
-        let ((space, base), size) = (array.memory.address(), array.dtype.size());
-        let span = array.layout.span();
-        Extent { array, space, start: base + span.start * size, end: base + span.end * size }
+    pub fn new((space, base): (usize, usize), dtype: DType, layout: &'a Layout) -> Self {
+        let (span, size) = (layout.span(), dtype.size());
+        Extent { layout, dtype, space, base, start: base + span.start * size, end: base + span.end * size }
     }
 
     /// False only if the two arrays have no byte in common.
@@ -45,37 +47,34 @@ impl<'a> Extent<'a> {
     /// Counting up from our lowest byte and down from their highest makes every term positive.
     #[inline(never)]
     fn may_interlock(&self, other: &Extent<'_>) -> bool {
-        let terms = [self.array, other.array].into_iter().flat_map(|array| {
-            let size = array.dtype.size() as i128;
-            terms(&array.layout).map(move |term| Term { step: term.step * size, ..term })
+        let terms = [self, other].into_iter().flat_map(|extent| {
+            let size = extent.dtype.size() as i128;
+            terms(extent.layout).map(move |term| Term { step: term.step * size, ..term })
         });
         let distance = (other.end - 1 - self.start) as i128;
-        let within_elements = (self.array.dtype.size() + other.array.dtype.size() - 2) as i128;
+        let within_elements = (self.dtype.size() + other.dtype.size() - 2) as i128;
         may_reach(terms, distance - within_elements..=distance, &mut { MAX_STEPS })
     }
+
+    /// Whether this array, broadcast to the shape of `output`, is the same elements in the same places.
+    #[inline]
+    pub fn is_same_as(&self, output: &Extent<'_>) -> bool {
+        let ndim = output.layout.ndim();
+        let first = |one: &Extent<'_>| (one.base + one.layout.offset * one.dtype.size(), one.space, one.dtype);
+        let stride = |one: &Extent<'_>, axis| one.layout.all_axes().broadcast_stride(axis, ndim);
+        first(self) == first(output)
+            && self.layout.ndim() <= ndim
+            && (0..ndim).all(|axis| stride(self, axis) == stride(output, axis))
+    }
 }
 
-/// Whether `input`, broadcast to the shape of `output`, is the same elements in the same places.
+/// Refuses a layout that cannot be an output's, because it reaches an element twice.
 #[inline]
-pub fn is_same(input: &ArrayRef, output: &ArrayRef) -> bool {
-    let first = |array: &ArrayRef| {
-        let (space, base) = array.memory.address();
-        (base + array.layout.offset * output.dtype.size(), space, array.dtype)
-    };
-    let stride = |array: &ArrayRef, axis| array.layout.broadcast_stride(axis, output.ndim());
-    let same_strides =
-        || (0..output.ndim()).all(|axis| stride(input, axis) == stride(output, axis));
-    std::ptr::eq(input, output)
-        || first(input) == first(output) && input.ndim() <= output.ndim() && same_strides()
-}
-
-/// Refuses an array that cannot be an output, because it reaches an element twice.
-#[inline]
-pub fn check_distinct(output: &ArrayRef) -> Result<()> {
-    if output.layout.is_row_major() || !may_collide(&output.layout) {
+pub fn check_distinct(output: &Layout) -> Result<()> {
+    if output.is_row_major() || !may_collide(output) {
         return Ok(());
     }
-    let (shape, strides) = (output.shape(), output.strides());
+    let Layout { shape, strides, .. } = output;
     Err(Error::Overlap(format!(
         "an output of shape {shape:?} with strides {strides:?} overlaps itself"
     )))

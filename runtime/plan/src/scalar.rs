@@ -3,11 +3,11 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
+use half::{bf16, f16};
 use ufunc_kernel::table::Constant;
 
 use crate::casting::{Kind, is_signed};
-use crate::element::sealed::Sealed;
-use crate::{Complex, DType, Element, bf16, f16};
+use crate::{DType, Primitive};
 
 /// One number, as an operand or a parameter.
 ///
@@ -15,15 +15,16 @@ use crate::{Complex, DType, Element, bf16, f16};
 /// integer, real or complex) affects the result type. [`Scalar::typed`] makes a strong one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Scalar {
+    #[doc(hidden)]
     pub number: Number,
-    pub dtype: Option<DType>,
+    dtype: Option<DType>,
 }
 
 impl Scalar {
     /// A strong scalar, which promotes as an array of its type would.
     #[inline]
-    pub fn typed<T: Element>(value: T) -> Scalar {
-        Scalar { number: value.number(), dtype: Some(T::DTYPE) }
+    pub fn typed<T: Primitive>(value: T) -> Scalar {
+        Scalar { number: value.number(), dtype: Some(T::TYPE) }
     }
 
     /// A strong zero of `dtype`.
@@ -40,7 +41,7 @@ impl Scalar {
     /// A weak integer beyond the range of `i128`, given by the nearest float.
     #[doc(hidden)]
     pub fn huge_integer(nearest: f64) -> Scalar {
-        Scalar::weak(Number::Huge(nearest))
+        Scalar::new(Number::Huge(nearest), None)
     }
 
     /// The dtype of a strong scalar; `None` for a weak one.
@@ -49,9 +50,10 @@ impl Scalar {
         self.dtype
     }
 
+    #[doc(hidden)]
     #[inline]
-    pub fn weak(number: Number) -> Scalar {
-        Scalar { number, dtype: None }
+    pub fn new(number: Number, dtype: Option<DType>) -> Scalar {
+        Scalar { number, dtype }
     }
 }
 
@@ -61,30 +63,31 @@ impl fmt::Display for Scalar {
     }
 }
 
-macro_rules! weak_numbers {
-    ($($($type:ty),+ => |$x:ident| $number:expr;)+) => {$($(
-        impl From<$type> for Scalar {
-            #[inline]
-            fn from($x: $type) -> Scalar {
-                Scalar::weak($number)
-            }
-        }
-
-        impl From<$type> for crate::Operand<'_> {
-            #[inline]
-            fn from(number: $type) -> Self {
-                Scalar::from(number).into()
-            }
-        }
-    )+)+};
+impl<T: Primitive> From<T> for Scalar {
+    #[inline]
+    fn from(value: T) -> Scalar {
+        Scalar::new(value.number(), None)
+    }
 }
 
-weak_numbers! {
-    bool, i8, u8, i16, u16, i32, u32, i64, u64 => |x| x.number();
-    f16, bf16, f32, f64, Complex<f32>, Complex<f64> => |x| x.number();
-    isize, usize => |x| Number::Int(x as i128);
-    i128 => |x| Number::Int(x);
-    u128 => |x| i128::try_from(x).map_or(Number::Huge(x as f64), Number::Int);
+macro_rules! other_integers {
+    ($($type:ty),+) => {$(
+        impl From<$type> for Scalar {
+            #[inline]
+            fn from(value: $type) -> Scalar {
+                Scalar::new(i128::try_from(value).map_or(Number::Huge(value as f64), Number::Int), None)
+            }
+        }
+    )+};
+}
+
+other_integers!(isize, usize, u128);
+
+impl From<i128> for Scalar {
+    #[inline]
+    fn from(value: i128) -> Scalar {
+        Scalar::new(Number::Int(value), None)
+    }
 }
 
 /// A value, apart from any dtype.
@@ -217,7 +220,7 @@ pub fn integer_range(dtype: DType) -> RangeInclusive<i128> {
 }
 
 /// The bytes of one element, followed by zeros.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[repr(C, align(16))]
 pub struct Value(pub [u8; 16]);
 

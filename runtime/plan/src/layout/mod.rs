@@ -1,5 +1,6 @@
 //! Where an array's elements lie in its buffer.
 
+mod order;
 mod slice;
 mod transform;
 
@@ -8,6 +9,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+pub use self::order::Order;
 pub use self::slice::Slice;
 use crate::DType;
 use crate::error::{Error, Result};
@@ -25,7 +27,7 @@ pub type Dims<T> = SmallVec<[T; 4]>;
 /// 2. The product of its non-zero lengths and the element size fits `isize`.
 /// 3. Every element lies inside the buffer. The offset and strides of an empty layout, and the
 ///    stride of an axis of length 1, mean nothing.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Layout {
     pub shape: Dims<usize>,
     pub strides: Dims<isize>,
@@ -163,10 +165,38 @@ impl Layout {
         is_dense(self.axes()) || self.is_empty()
     }
 
+    /// All of its axes.
+    #[inline]
+    pub fn all_axes(&self) -> Axes<'_> {
+        Axes { shape: &self.shape, strides: &self.strides }
+    }
+
+    /// Its axes but the last `core`, which it has.
+    #[inline]
+    pub fn outside(&self, core: usize) -> Axes<'_> {
+        let ndim = self.ndim() - core;
+        Axes { shape: &self.shape[..ndim], strides: &self.strides[..ndim] }
+    }
+
+    /// The length and stride of each of the last `core` axes, which it has.
+    #[inline]
+    pub fn core(&self, core: usize) -> Vec<(usize, isize)> {
+        if core == 0 { Vec::new() } else { self.axes().skip(self.ndim() - core).collect() }
+    }
+}
+
+/// Some axes of a [`Layout`]. The default, no axes, is what a number has.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Axes<'a> {
+    pub shape: &'a [usize],
+    pub strides: &'a [isize],
+}
+
+impl Axes<'_> {
     /// The stride along `axis` of a broadcast to `ndim` dimensions.
     #[inline]
-    pub fn broadcast_stride(&self, axis: usize, ndim: usize) -> isize {
-        match (axis + self.ndim()).checked_sub(ndim) {
+    pub fn broadcast_stride(self, axis: usize, ndim: usize) -> isize {
+        match (axis + self.shape.len()).checked_sub(ndim) {
             Some(own) if self.shape[own] != 1 => self.strides[own],
             _ => 0,
         }

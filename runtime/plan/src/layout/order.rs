@@ -1,11 +1,12 @@
 //! The memory order of new results.
 
 use std::fmt;
+use std::iter::zip;
 use std::str::FromStr;
 
 use crate::DType;
 use crate::error::{Error, Result};
-use crate::layout::{Dims, Layout};
+use crate::layout::{Axes, Dims, Layout, is_dense};
 
 /// How a call lays out the results that it allocates. It parses from NumPy's letters.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -22,25 +23,31 @@ pub enum Order {
     A,
 }
 
-impl Order {
-    /// The gapless layout of a result of `shape`, to which `operands` broadcast.
-    pub fn layout<'a>(
-        self,
-        shape: &[usize],
+impl Layout {
+    /// The gapless layout of a result of `shape`, to which `operands` broadcast. Its `core` axes come
+    /// last, and lie innermost.
+    pub fn of_result<'a>(
+        order: Order,
+        [shape, core]: [&[usize]; 2],
         dtype: DType,
-        mut operands: impl Iterator<Item = &'a Layout> + Clone,
+        mut operands: impl Iterator<Item = Axes<'a>> + Clone,
     ) -> Result<Layout> {
-        let column_major = || Layout::dense(shape, (0..shape.len()).rev(), dtype);
-        match self {
-            Order::K if shape.len() > 1 => Layout::dense(
-                shape,
-                innermost_first(shape.len(), operands).into_iter().rev(),
-                dtype,
-            ),
-            Order::F => column_major(),
-            Order::A if operands.all(Layout::is_column_major) => column_major(),
-            _ => Layout::row_major(shape, dtype),
-        }
+        let is_column_major =
+            |axes: Axes<'_>| is_dense(zip(axes.shape, axes.strides).map(|(&n, &step)| (n, step))) || axes.shape.contains(&0);
+        let innermost_first = match order {
+            Order::K if shape.len() > 1 => innermost_first(shape.len(), operands),
+            Order::F => (0..shape.len()).collect(),
+            Order::A if operands.all(is_column_major) => (0..shape.len()).collect(),
+            _ if core.is_empty() => return Layout::row_major(shape, dtype),
+            _ => (0..shape.len()).rev().collect(),
+        };
+        let whole: Dims<usize> = shape.iter().chain(core).copied().collect();
+        Layout::dense(&whole, innermost_first.into_iter().rev().chain(shape.len()..whole.len()), dtype)
+    }
+
+    /// The gapless layout of `shape`, whose axes lie in memory in the order of this one's.
+    pub fn like(&self, shape: &[usize], dtype: DType) -> Result<Layout> {
+        Layout::of_result(Order::K, [shape, &[]], dtype, std::iter::once(self.all_axes()))
     }
 }
 
@@ -69,7 +76,7 @@ impl FromStr for Order {
 /// Broadcast operands have no opinion on some pairs, so this is no total order for `sort_by`.
 fn innermost_first<'a>(
     ndim: usize,
-    operands: impl Iterator<Item = &'a Layout> + Clone,
+    operands: impl Iterator<Item = Axes<'a>> + Clone,
 ) -> Dims<usize> {
     let lies_inside = |axis: usize, other: usize| {
         let opinions = operands.clone().filter_map(|layout| {

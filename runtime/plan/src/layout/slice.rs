@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 ///
 /// Ranges convert to slices, so `1..4` is `1:4`, `Slice::from(2..).step(3)` is `2::3`, and
 /// `Slice::ALL.step(-1)` reverses an axis.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Slice {
     start: Option<isize>,
     stop: Option<isize>,

@@ -8,7 +8,7 @@ use std::iter::zip;
 
 use ufunc_kernel::table::{Definition, Loop, Rule};
 
-pub use self::refusal::accepted_dtypes;
+pub use self::refusal::{accepted_dtypes, describe};
 pub use self::request::Request;
 use crate::casting::Kind;
 use crate::error::{Error, Result};

@@ -50,8 +50,12 @@ fn unsupported_argument(definition: &'static Definition, dtypes: &[DType]) -> Op
     })
 }
 
-fn describe(one: &'static Loop) -> String {
-    crate::Signature(one).to_string()
+/// A loop's dtypes, as in `(float32, int32) -> float32`.
+pub fn describe(one: &Loop) -> String {
+    match one.outputs {
+        [output] => format!("({}) -> {output}", list(one.inputs)),
+        outputs => format!("({}) -> ({})", list(one.inputs), list(outputs)),
+    }
 }
 
 fn list(items: impl IntoIterator<Item = impl ToString>) -> String {

@@ -1,25 +1,27 @@
 //! The Rust types that arrays hold.
 
-use crate::scalar::Number;
-use crate::{Complex, DType, bf16, f16};
+use half::{bf16, f16};
+use num_complex::Complex;
 
-/// A Rust type that is one of the [`DType`]s. It cannot be implemented outside this crate.
-pub trait Element: sealed::Sealed + Copy + Send + Sync + 'static {
-    /// The dtype of this type.
-    const DTYPE: DType;
+use crate::DType;
+use crate::scalar::Number;
+
+/// A Rust type that is one of the [`DType`]s. Any bytes are a value of it, unless it is `bool`.
+pub trait Primitive: sealed::Sealed + Copy + Send + Sync + 'static {
+    const TYPE: DType;
 }
 
-pub mod sealed {
+mod sealed {
     pub trait Sealed {
         /// The exact value.
         fn number(self) -> super::Number;
     }
 }
 
-macro_rules! elements {
+macro_rules! primitives {
     ($($($type:ty: $dtype:ident),+ => |$x:ident| $number:expr;)+) => {$($(
-        impl Element for $type {
-            const DTYPE: DType = DType::$dtype;
+        impl Primitive for $type {
+            const TYPE: DType = DType::$dtype;
         }
 
         impl sealed::Sealed for $type {
@@ -32,7 +34,7 @@ macro_rules! elements {
     )+)+};
 }
 
-elements! {
+primitives! {
     bool: Bool => |x| Number::Bool(x);
     i8: I8, i16: I16, i32: I32, i64: I64 => |x| Number::Int(x.into());
     u8: U8, u16: U16, u32: U32, u64: U64 => |x| Number::Int(x.into());
