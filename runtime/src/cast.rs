@@ -1,11 +1,13 @@
 //! Conversions between dtypes, and the copies that are built on them.
 
-use ufunc_kernel::table::Loop;
+use ufunc_plan::axes::Domain;
+use ufunc_plan::job::Operand;
+use ufunc_plan::{Function, Job};
 
 use crate::error::Result;
-use crate::launch::{Access, Launch};
 use crate::layout::Layout;
-use crate::{Array, ArrayRef, DType, Order, Slice, plan};
+use crate::slots::Slots;
+use crate::{Array, ArrayRef, DType, Slice};
 
 crate::ufunc!(
     /// Converts to the dtype given by `.dtype(…)`, as Rust's `as` does.
@@ -18,13 +20,6 @@ crate::ufunc!(
     }
 );
 
-/// The loop that converts `from` to `to`, on their held types.
-pub(crate) fn between(from: DType, to: DType) -> &'static Loop {
-    let found = &astype::UFUNC.definition.loops[from as usize * DType::ALL.len() + to as usize];
-    debug_assert_eq!((found.inputs, found.outputs), (&[from][..], &[to][..]));
-    found
-}
-
 /// Converts the elements of `source` into `target`.
 ///
 /// # Safety
@@ -35,18 +30,25 @@ pub(crate) unsafe fn write(source: &ArrayRef, target: &ArrayRef, strict: bool) -
     if target.is_empty() {
         return Ok(());
     }
+    let mut slots = Slots::default();
+    let job = job(source, target, &mut slots);
+    // SAFETY: the caller's promises are the conditions of `Job` that `job` leaves.
+    unsafe { target.device().run(&[job], &slots.memory, strict) }
+}
+
+/// The job that converts `source` into `target`, which is not empty.
+pub(crate) fn job(source: &ArrayRef, target: &ArrayRef, slots: &mut Slots) -> Job {
     // A copy of 16-bit floats moves their bits, rather than widening and rounding them.
     let (from, to) = match (source.dtype, target.dtype) {
         (from, to) if from == to && from.held() != from => (DType::U16, DType::U16),
         dtypes => dtypes,
     };
-    let mut launch = Launch::new(astype::UFUNC.definition, between(from, to));
-    launch.operands.push(Access { dtype: from, ..Access::of(source) });
-    launch.operands.push(Access { dtype: to, ..Access::of(target) });
-    let layouts = [Some(&source.layout), Some(&target.layout)];
-    plan::merge_axes(&target.layout, &layouts, &mut launch.operands, &mut launch.shape);
-    // SAFETY: the caller's promises are the conditions of `Launch` that `merge_axes` leaves.
-    unsafe { target.device().execute(&launch, strict) }
+    let mut job = Job::new("astype", Function::cast(from, to));
+    job.inputs.push(Operand { dtype: from, ..slots.operand(source) });
+    job.outputs.push(Operand { dtype: to, ..slots.operand(target) });
+    let operands = [source.layout.all_axes(), target.layout.all_axes()];
+    Domain { shape: target.shape(), operands: &operands }.merge_into(&mut job, 0..target.ndim(), Some(operands[1]));
+    job
 }
 
 /// A converted copy of `source` with `layout`, which is gapless and has its shape.
@@ -67,7 +69,5 @@ pub(crate) fn row_major_copy(source: &ArrayRef, dtype: DType, strict: bool) -> R
 pub(crate) fn snapshot(source: &ArrayRef, strict: bool) -> Result<Array> {
     let once = |&stride: &isize| if stride == 0 { Slice::from(..1) } else { Slice::ALL };
     let distinct = source.slice(source.strides().iter().map(once))?;
-    let layout =
-        Order::K.layout(distinct.shape(), source.dtype, std::iter::once(&distinct.layout))?;
-    copy(&distinct, layout, source.dtype, strict)
+    copy(&distinct, distinct.layout.like(distinct.shape(), source.dtype)?, source.dtype, strict)
 }

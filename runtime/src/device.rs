@@ -1,14 +1,15 @@
-//! Devices and their memory: the only place that tells the kinds of device apart.
+//! Where arrays live and jobs run.
 
 use std::fmt;
-use std::ptr::NonNull;
 
-use crate::cpu::{self, Allocation};
-use crate::error::Result;
+use ufunc_cpu::Allocation;
 #[cfg(feature = "gpu")]
-use crate::gpu::{self, Gpu};
-use crate::launch::Launch;
-use crate::methods::task::{Operation, Task};
+use ufunc_gpu::Gpu;
+use ufunc_plan::job::Failure;
+use ufunc_plan::{Job, PerOperand};
+
+use crate::error::{Error, Result};
+use crate::memory::Memory;
 
 /// Where arrays live and calls run. Clones refer to the same device.
 #[derive(Clone, PartialEq, Eq)]
@@ -24,7 +25,7 @@ pub(crate) enum Backend {
 /// How many calls the CPU has run so far on behalf of GPUs that could not.
 pub fn fallback_count() -> u64 {
     cfg_select! {
-        feature = "gpu" => gpu::fallback_count(),
+        feature = "gpu" => crate::fallback::total_count(),
         _ => 0,
     }
 }
@@ -39,7 +40,7 @@ impl Device {
     pub fn gpu() -> Result<Device> {
         cfg_select! {
             feature = "gpu" => Ok(Device(Backend::Gpu(Gpu::shared(false)?))),
-            _ => Err(crate::Error::NoGpu),
+            _ => Err(Error::NoGpu),
         }
     }
 
@@ -57,7 +58,7 @@ impl Device {
         match &self.0 {
             Backend::Cpu => 0,
             #[cfg(feature = "gpu")]
-            Backend::Gpu(gpu) => gpu.fallbacks.load(std::sync::atomic::Ordering::Relaxed),
+            Backend::Gpu(gpu) => gpu.fallbacks().load(std::sync::atomic::Ordering::Relaxed),
         }
     }
 
@@ -83,53 +84,56 @@ impl Device {
         }
     }
 
-    /// Runs `launch`. With `strict`, a device that cannot do so itself fails.
+    /// Runs `jobs`. Where a GPU cannot, the CPU does, unless the call is `strict`.
     ///
     /// # Safety
     ///
-    /// `launch` meets the conditions of [`Launch`], and its memory is this device's.
+    /// They meet the conditions of [`Job`] with `memory`, which is this device's.
     #[inline]
     #[cfg_attr(not(feature = "gpu"), expect(unused_variables))]
-    pub(crate) unsafe fn execute(&self, launch: &Launch<'_>, strict: bool) -> Result<()> {
-        match &self.0 {
-            // SAFETY: the caller's promise.
-            Backend::Cpu => unsafe { cpu::execute(launch) },
+    pub(crate) unsafe fn run(&self, jobs: &[Job], memory: &[Memory], strict: bool) -> Result<()> {
+        let outcome = match &self.0 {
+            Backend::Cpu => {
+                let mut addresses = PerOperand::new();
+                memory.iter().filter_map(Memory::host).for_each(|start| addresses.push(start.as_ptr()));
+                // SAFETY: the caller's promise.
+                unsafe { ufunc_cpu::run(jobs, &addresses) }
+            }
             #[cfg(feature = "gpu")]
-            Backend::Gpu(gpu) => gpu.execute(launch, strict)?,
-        }
-        Ok(())
-    }
-
-    /// Runs `task`, as [`Self::execute`] runs a launch.
-    ///
-    /// # Safety
-    ///
-    /// Both meet the conditions of [`crate::methods::task`], and their memory is this device's.
-    #[cfg_attr(not(feature = "gpu"), expect(unused_variables))]
-    pub(crate) unsafe fn execute_method(
-        &self,
-        operation: &Operation<'_>,
-        task: &Task<'_>,
-        strict: bool,
-    ) -> Result<()> {
-        match &self.0 {
-            // SAFETY: the caller's promise.
-            Backend::Cpu => unsafe { cpu::methods::execute(operation, task) },
-            #[cfg(feature = "gpu")]
-            Backend::Gpu(gpu) => gpu.execute_method(operation, task, strict),
-        }
+            Backend::Gpu(gpu) => {
+                let mut buffers = PerOperand::new();
+                memory.iter().filter_map(Memory::buffer).for_each(|buffer| buffers.push(buffer));
+                match (gpu.run(jobs, &buffers), jobs) {
+                    (Err(Failure::Unsupported(reason)), [job]) => {
+                        crate::fallback::admit(gpu, job, reason, strict)?;
+                        // SAFETY: the caller's promise.
+                        return unsafe { crate::fallback::run(job, memory) };
+                    }
+                    (Err(Failure::Unsupported(_)), _) if !strict => {
+                        // SAFETY: the caller's promise.
+                        return jobs.chunks(1).try_for_each(|job| unsafe { self.run(job, memory, false) });
+                    }
+                    (outcome, _) => outcome,
+                }
+            }
+        };
+        outcome.map_err(|failure| match failure {
+            Failure::Failed(error) => error,
+            Failure::IndexOutOfRange => Error::Indexing("an index is out of range".to_owned()),
+            Failure::Unsupported(reason) => crate::error::unsupported(jobs[0].name, self.to_string(), reason),
+        })
     }
 }
 
 #[cfg(feature = "gpu")]
 impl Device {
     /// What a GPU is and can do, and whether it passed the start-up probe.
-    pub fn gpu_info(&self) -> Option<&gpu::GpuInfo> {
-        self.as_gpu().map(|gpu| &gpu.info)
+    pub fn gpu_info(&self) -> Option<&crate::GpuInfo> {
+        self.as_gpu().map(Gpu::info)
     }
 
     /// How much of a GPU's memory its arrays take.
-    pub fn memory_use(&self) -> Option<gpu::MemoryUse> {
+    pub fn memory_use(&self) -> Option<crate::MemoryUse> {
         self.as_gpu().map(Gpu::memory_use)
     }
 
@@ -156,7 +160,7 @@ pub(crate) fn common_device<'a>(
     let mut devices = arrays.map(|array| array.device());
     let first = requested.cloned().or_else(|| devices.next()).unwrap_or(Device::cpu());
     match devices.find(|device| *device != first) {
-        Some(other) => Err(crate::Error::MixedDevices(first.to_string(), other.to_string())),
+        Some(other) => Err(Error::MixedDevices(first.to_string(), other.to_string())),
         None => Ok(first),
     }
 }
@@ -177,88 +181,3 @@ impl fmt::Debug for Device {
     }
 }
 
-/// The buffer that a layout indexes. It does not keep host memory alive.
-#[derive(Clone, Debug)]
-pub(crate) enum Memory {
-    /// The address of element 0, aligned for the dtype.
-    Host(NonNull<u8>),
-    #[cfg(feature = "gpu")]
-    Gpu(gpu::Buffer),
-}
-
-// SAFETY: this is only an address. Arrays and views apply Rust's borrowing rules to what it names.
-unsafe impl Send for Memory {}
-// SAFETY: as above.
-unsafe impl Sync for Memory {}
-
-impl Memory {
-    #[inline]
-    pub fn device(&self) -> Device {
-        match self {
-            Memory::Host(_) => Device::cpu(),
-            #[cfg(feature = "gpu")]
-            Memory::Gpu(buffer) => Device(Backend::Gpu(buffer.gpu().clone())),
-        }
-    }
-
-    /// The address of host memory.
-    #[inline]
-    pub fn host(&self) -> Option<NonNull<u8>> {
-        match self {
-            Memory::Host(start) => Some(*start),
-            #[cfg(feature = "gpu")]
-            Memory::Gpu(_) => None,
-        }
-    }
-
-    #[cfg(feature = "gpu")]
-    #[inline]
-    pub fn buffer(&self) -> Option<&gpu::Buffer> {
-        match self {
-            Memory::Host(_) => None,
-            Memory::Gpu(buffer) => Some(buffer),
-        }
-    }
-
-    /// An address space, and the byte address in it of element 0. The host is space 0, and each
-    /// device buffer is a space of its own.
-    #[inline]
-    pub fn address(&self) -> (usize, usize) {
-        match self {
-            Memory::Host(start) => (0, start.addr().get()),
-            #[cfg(feature = "gpu")]
-            Memory::Gpu(buffer) => (buffer.address_space(), 0),
-        }
-    }
-
-    /// Copies `bytes` bytes from byte `start` of this memory to the beginning of `target`. At least
-    /// one of the two is the host's.
-    ///
-    /// # Safety
-    ///
-    /// Both ranges are in bounds, and nothing else uses the target's, which may be uninitialised.
-    /// A target on a GPU is new: the rest of its last word changes too.
-    pub unsafe fn transfer(&self, start: usize, bytes: usize, target: &Memory) -> Result<()> {
-        match (self, target) {
-            // SAFETY: the caller's promise.
-            (Memory::Host(from), Memory::Host(to)) => unsafe {
-                from.add(start).copy_to_nonoverlapping(*to, bytes);
-            },
-            #[cfg(feature = "gpu")]
-            (Memory::Host(from), Memory::Gpu(to)) => {
-                // SAFETY: the caller's promise.
-                let source = unsafe { std::slice::from_raw_parts(from.add(start).as_ptr(), bytes) };
-                to.gpu().upload(source, to)?;
-            }
-            #[cfg(feature = "gpu")]
-            (Memory::Gpu(from), Memory::Host(to)) => {
-                // SAFETY: the caller's promise.
-                let target = unsafe { std::slice::from_raw_parts_mut(to.as_ptr().cast(), bytes) };
-                from.gpu().download(from, start, target)?;
-            }
-            #[cfg(feature = "gpu")]
-            (Memory::Gpu(_), Memory::Gpu(_)) => unreachable!("one side is the host"),
-        }
-        Ok(())
-    }
-}

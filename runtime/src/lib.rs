@@ -3,44 +3,37 @@
 mod array;
 mod call;
 mod cast;
-mod casting;
-mod cpu;
 mod device;
 mod element;
-mod error;
 mod event;
 #[cfg(feature = "gpu")]
+mod fallback;
+#[cfg(feature = "gpu")]
 mod gpu;
-mod launch;
-mod layout;
+mod memory;
 mod methods;
 mod operand;
-mod plan;
-mod resolve;
-mod scalar;
+mod slots;
 mod ufunc;
-mod wgsl;
 
 pub use array::{Array, ArrayRef, ArrayView, ArrayViewMut};
 pub use call::{Call, Options};
 pub use cast::astype;
-pub use casting::Casting;
-pub use cpu::{CpuLevel, cpu_level, num_threads, set_cpu_level, set_num_threads};
 pub use device::{Device, fallback_count};
 pub use element::Element;
-pub use error::Error;
 pub use event::Event;
 #[cfg(feature = "gpu")]
 pub use gpu::{GpuInfo, GpuOptions, MemoryUse};
 pub use half::{bf16, f16};
-pub use layout::{MAX_DIMS, Slice};
 pub use methods::{Accumulate, At, IntoIndices, Outer, Reduce, ReduceAt};
 pub use num_complex::Complex;
 pub use operand::{IntoOutputs, Operand, Out};
-pub use plan::Order;
-pub use scalar::Scalar;
 pub use ufunc::{Parameter, Signature, Ufunc};
+pub use ufunc_cpu::{CpuLevel, cpu_level, num_threads, set_cpu_level, set_num_threads};
 pub use ufunc_kernel::{DType, ParseDTypeError};
+pub use ufunc_plan::layout::{Order, Slice};
+pub use ufunc_plan::{Casting, Error, MAX_DIMS, Scalar};
+use ufunc_plan::{casting, error, layout, overlap, resolve, scalar};
 #[cfg(feature = "gpu")]
 pub use wgpu;
 
@@ -84,10 +77,11 @@ macro_rules! ufunc {
 /// What generated code and the Python binding use. It is not part of the public interface.
 #[doc(hidden)]
 pub mod __private {
+    pub use ufunc_cpu::{Run, Shortcut};
     pub use ufunc_kernel::__private::*;
 
     pub use crate::__builder_methods as builder_methods;
-    pub use crate::cpu::shortcut::{Run, Shortcut};
+    pub use crate::call::plain_shortcut;
     pub use crate::ufunc::result_dtypes;
     pub use crate::{Array, Call, Error, IntoOutputs, Operand, Out, Scalar, Ufunc};
 }

@@ -48,6 +48,11 @@ conversions! { Operand:
     [] &'a ArrayViewMut<'_> => |view| Operand(Given::Borrowed(view));
     [] ArrayView<'a> => |view| Operand(Given::View(view));
     [] Scalar => |scalar| Operand(Given::Scalar(scalar));
+    [T: Element] T => |number| Scalar::from(number).into();
+    [] isize => |number| Scalar::from(number).into();
+    [] usize => |number| Scalar::from(number).into();
+    [] i128 => |number| Scalar::from(number).into();
+    [] u128 => |number| Scalar::from(number).into();
     [] Out => |out| Operand(Given::Out(out.0));
     [T: Element] &'a [T] => |values| ArrayView::from(values).into();
     [T: Element] &'a Vec<T> => |values| values.as_slice().into();

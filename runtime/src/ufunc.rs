@@ -4,7 +4,7 @@ use std::fmt;
 
 use ufunc_kernel::table::{Definition, Loop};
 
-use crate::error::{Error, Result};
+use crate::error::{self, Error, Result};
 use crate::resolve::{self, InputType, Request};
 use crate::{Call, DType, Operand, Scalar};
 
@@ -102,7 +102,7 @@ impl Ufunc {
     }
 
     pub(crate) fn misuse(&self, reason: String) -> Error {
-        Error::Argument { ufunc: self.name(), reason }
+        error::argument(self.name(), reason)
     }
 }
 
@@ -150,18 +150,13 @@ impl Signature {
     /// The result of reducing no elements, as a strong scalar of the output's dtype.
     pub fn identity(&self) -> Option<Scalar> {
         let dtype = Some(self.0.outputs[0]);
-        self.0.identity.map(|constant| Scalar { number: constant.into(), dtype })
+        self.0.identity.map(|constant| Scalar::new(constant.into(), dtype))
     }
 }
 
 impl fmt::Display for Signature {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let list =
-            |dtypes: &[DType]| Vec::from_iter(dtypes.iter().map(|dtype| dtype.name())).join(", ");
-        match self.outputs() {
-            [output] => write!(formatter, "({}) -> {output}", list(self.inputs())),
-            outputs => write!(formatter, "({}) -> ({})", list(self.inputs()), list(outputs)),
-        }
+        formatter.write_str(&resolve::describe(self.0))
     }
 }
 

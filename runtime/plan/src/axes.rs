@@ -3,9 +3,11 @@
 use std::cmp::Reverse;
 use std::iter::zip;
 
+use ufunc_kernel::table::Definition;
+
 use crate::error::{self, Error, Result};
 use crate::layout::Axes;
-use crate::{Dims, Job, MAX_DIMS};
+use crate::{Dims, Job, Layout, MAX_DIMS};
 
 /// The shape to which all of `shapes` broadcast.
 #[inline]
@@ -28,6 +30,23 @@ pub fn broadcast<'a>(
     }
     // Only another library's array can have so many.
     if common.len() > MAX_DIMS { Err(Error::TooManyDims(common.len())) } else { Ok(common) }
+}
+
+/// The axes that broadcast, of the array at `position` among the inputs and outputs: all but its core
+/// axes, which it must have. `None` is a number, or an output that is yet to be made.
+#[inline]
+pub fn outside_core<'a>(definition: &Definition, position: usize, layout: Option<&'a Layout>) -> Result<Option<Axes<'a>>> {
+    let (core, shape) = (definition.cores[position], layout.map_or(&[][..], |layout| &layout.shape));
+    let input = definition.inputs.get(position);
+    if core.is_empty() || shape.ends_with(core) || (layout.is_none() && input.is_none()) {
+        return Ok(layout.map(|layout| layout.outside(core.len())));
+    }
+    let operand = match input {
+        Some(name) => format!("input `{name}`"),
+        None => format!("output {}", position - definition.inputs.len()),
+    };
+    let name = definition.name;
+    Err(Error::Shape(format!("{name}: the shape of {operand} must end with {core:?}, but is {shape:?}")))
 }
 
 /// The position of `axis`, which counts from the end if it is negative.
@@ -87,6 +106,14 @@ impl Domain<'_> {
             job.shape.push(1);
             job.operands_mut().for_each(|operand| operand.strides.push(0));
         }
+    }
+
+    /// Gives `job` the axes of a reduction along `reduced`. A reorderable one numbers the positions of
+    /// a line in the order in which `lead` has them in memory, which so decides its rounding.
+    pub fn reduce_into(self, job: &mut Job, reduced: &[usize], lead: Axes<'_>, is_reorderable: bool) {
+        self.merge_into(job, other_than(reduced, self.shape.len()), Some(lead));
+        job.outer = job.shape.len();
+        self.merge_into(job, reduced.iter().copied(), Some(lead).filter(|_| is_reorderable));
     }
 
     /// Appends one axis as it is. An operand may have any length along it.

@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyFloat, PyInt, PyTuple};
 use pyo3::{Borrowed, intern};
 use smallvec::SmallVec;
-use ufunc_runtime::__private::{Run, Shortcut};
+use ufunc_runtime::__private::{Run, plain_shortcut};
 use ufunc_runtime::Ufunc;
 
 use crate::call::{MIN_DETACHED_LEN, detach_if};
@@ -45,7 +45,7 @@ pub fn call<'py>(
     if ufunc.nout() != 1 || !is_complete || named.is_some() && given.is_none() {
         return None;
     }
-    let shortcut = Shortcut::for_plain_call(ufunc, &runs, first.len())?;
+    let shortcut = plain_shortcut(ufunc, &runs, first.len())?;
     let result = match given {
         Some(given) => given.to_owned(),
         None => {

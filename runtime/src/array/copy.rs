@@ -3,11 +3,11 @@
 use std::ptr::NonNull;
 
 use super::{Array, ArrayRef};
-use crate::cpu::try_vec;
-use crate::device::Memory;
+use ufunc_cpu::try_vec;
+use crate::memory::Memory;
 use crate::error::Result;
 use crate::layout::Layout;
-use crate::{DType, Device, Element, Order, cast};
+use crate::{DType, Device, Element, cast};
 
 impl ArrayRef {
     /// A row-major copy on the same device.
@@ -17,7 +17,7 @@ impl ArrayRef {
 
     /// A copy with elements converted to `dtype`, as by the ufunc `astype`.
     pub fn astype(&self, dtype: DType) -> Result<Array> {
-        let layout = Order::K.layout(self.shape(), dtype, std::iter::once(&self.layout))?;
+        let layout = self.layout.like(self.shape(), dtype)?;
         cast::copy(self, layout, dtype, false)
     }
 

@@ -12,9 +12,10 @@ use std::fmt;
 
 pub use self::owned::Array;
 pub use self::view::{ArrayView, ArrayViewMut};
-use crate::device::Memory;
-use crate::error::{Error, Result};
+use crate::memory::Memory;
+use crate::error::{self, Error, Result};
 use crate::layout::Layout;
+use crate::overlap::Extent;
 use crate::{DType, Device, Element};
 
 /// What [`Array`], [`ArrayView`] and [`ArrayViewMut`] dereference to, as `Vec<T>` does to `[T]`.
@@ -120,7 +121,12 @@ impl ArrayRef {
 
     pub(crate) fn expect_dtype(&self, expected: DType) -> Result<()> {
         let found = self.dtype;
-        if found == expected { Ok(()) } else { Err(Error::WrongDType { expected, found }) }
+        if found == expected { Ok(()) } else { Err(error::wrong_dtype(expected, found)) }
+    }
+
+    #[inline]
+    pub(crate) fn extent(&self) -> Extent<'_> {
+        Extent::new(self.memory.address(), self.dtype, &self.layout)
     }
 
     /// The same memory under another layout, tied to no lifetime.

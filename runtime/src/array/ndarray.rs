@@ -5,7 +5,7 @@ use std::ptr::NonNull;
 use ndarray::{ArrayBase, ArrayD, ArrayViewD, Axis, Data, DataMut, Dimension, IxDyn, ShapeBuilder};
 
 use super::{Array, ArrayRef, ArrayView, ArrayViewMut};
-use crate::device::Memory;
+use crate::memory::Memory;
 use crate::error::{Error, Result};
 use crate::layout::Layout;
 use crate::{Element, Operand};

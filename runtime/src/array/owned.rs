@@ -1,8 +1,8 @@
 //! The array that owns its elements.
 
 use super::{ArrayRef, ArrayViewMut};
-use crate::cpu::Allocation;
-use crate::device::Memory;
+use ufunc_cpu::Allocation;
+use crate::memory::Memory;
 use crate::error::Result;
 use crate::layout::Layout;
 use crate::{DType, Device, Element};

@@ -5,7 +5,7 @@ use std::ptr::NonNull;
 
 use super::ArrayRef;
 use crate::casting::component_size;
-use crate::device::Memory;
+use crate::memory::Memory;
 use crate::error::{Error, Result};
 use crate::layout::{Layout, Slice};
 use crate::{DType, Element};
@@ -110,7 +110,7 @@ impl<'a> ArrayViewMut<'a> {
     ) -> Result<Self> {
         let layout = Layout::within(values.len(), shape, strides, offset, T::DTYPE)?;
         let view = ArrayViewMut::from(values).derive(layout);
-        crate::plan::overlap::check_distinct(&view)?;
+        crate::overlap::check_distinct(&view.layout)?;
         Ok(view)
     }
 
@@ -222,7 +222,7 @@ macro_rules! rearranging_methods {
         /// One disjoint part for each index of `axis`, such as the channels of an image.
         pub fn unstack($self: $receiver, axis: usize) -> Result<Vec<$view>> {
             let len = $self.layout.axis_len(axis)?;
-            let mut parts = crate::cpu::try_vec(len)?;
+            let mut parts = ufunc_cpu::try_vec(len)?;
             for index in 0..len as isize {
                 parts.push($self.derive($self.layout.clone().index_axis(axis, index)?));
             }

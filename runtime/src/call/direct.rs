@@ -2,17 +2,32 @@
 
 use std::iter::zip;
 
+use ufunc_cpu::{Run, Shortcut};
 use ufunc_kernel::table::Loop;
+use ufunc_plan::OnStack;
+use ufunc_plan::job::Params;
 
 use super::Call;
 use super::run::{Arrays, Input};
-use crate::cpu::kernel::{RawParams, lower_params};
-use crate::cpu::shortcut::{Run, Shortcut};
 use crate::error::Result;
-use crate::launch::{OnStack, Params};
 use crate::layout::{Layout, MAX_DIMS};
-use crate::resolve::InputType;
-use crate::{Array, ArrayRef, Device, Order, Scalar};
+use crate::resolve::{self, InputType};
+use crate::{Array, ArrayRef, Device, Order, Scalar, Ufunc};
+
+/// The shortcut for a call without options or parameters. Outputs that are missing at the end of
+/// `operands` will be new.
+#[inline]
+pub fn plain_shortcut(ufunc: &Ufunc, operands: &[Run], len: usize) -> Option<Shortcut> {
+    let mut types = OnStack::new();
+    for operand in operands.get(..ufunc.nin())? {
+        types.push(match *operand {
+            Run::Elements(dtype, _) => InputType::Strong(dtype),
+            Run::Number(scalar) => InputType::of(&scalar),
+        });
+    }
+    let selected = resolve::without_casts(ufunc.definition, &types)?;
+    Shortcut::new(ufunc.definition, selected, operands, len).filter(|_| selected.params.is_empty())
+}
 
 impl Call<'_> {
     /// Does the work of [`Call::execute`] if the shortcut applies, and says whether it did.
@@ -36,7 +51,7 @@ impl Call<'_> {
             for (input, input_type) in zip(inputs, types) {
                 runs.push(match (*input, *input_type) {
                     (Input::Array(array), _) => run_of(array, shape)?,
-                    (_, InputType::Weak(number)) => Run::Number(Scalar::weak(number)),
+                    (_, InputType::Weak(number)) => Run::Number(Scalar::new(number, None)),
                     (Input::Scalar(scalar), _) => Run::Number(*scalar),
                 });
             }
@@ -46,13 +61,12 @@ impl Call<'_> {
                     None => Run::Elements(dtype, std::ptr::null_mut()),
                 });
             }
-            Shortcut::new(selected, &runs, first.len())
+            Shortcut::new(self.ufunc.definition, selected, &runs, first.len())
         };
         let Some(shortcut) = shortcut() else { return Ok(false) };
 
-        let (mut params, mut raw_params) = (Params::new(), RawParams::new());
+        let mut params = Params::new();
         self.params.convert(self.ufunc, selected, &mut params)?;
-        lower_params(selected, &params, &mut raw_params);
         for (index, _) in given.iter().enumerate().filter(|(_, given)| given.is_none()) {
             let dtype = selected.outputs[index];
             let layout = Layout::row_major(shape, dtype)?;
@@ -63,7 +77,7 @@ impl Call<'_> {
             results.push(result);
         }
         // SAFETY: the runs are of arrays that this call borrows, and `convert` made the parameters.
-        unsafe { shortcut.run(&runs, &raw_params) };
+        unsafe { shortcut.run(&runs, &params)? };
         Ok(true)
     }
 }

@@ -7,9 +7,10 @@ mod run;
 
 use smallvec::SmallVec;
 
+pub use self::direct::plain_shortcut;
 use self::params::Arguments;
 use crate::error::Result;
-use crate::launch::{OnStack, PerOperand};
+use ufunc_plan::{OnStack, PerOperand};
 use crate::{
     Array, ArrayRef, ArrayViewMut, Casting, DType, Device, Event, IntoOutputs, Operand, Order,
     Signature, Ufunc,

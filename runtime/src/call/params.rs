@@ -2,15 +2,16 @@
 
 use smallvec::SmallVec;
 use ufunc_kernel::table::Loop;
+use ufunc_plan::job::{Param, Params};
 
 use crate::casting::{Kind, component_size};
-use crate::error::{Error, Result};
-use crate::launch::{Param, Params};
+use crate::error::{self, Result};
 use crate::methods::indices;
 use crate::operand::Given;
-use crate::plan::overlap::Extent;
+use crate::overlap::Extent;
 use crate::scalar::{Number, Value};
-use crate::{Array, ArrayRef, Casting, DType, Operand, Ufunc, cast};
+use crate::slots::Slots;
+use crate::{ArrayRef, Casting, DType, Operand, Ufunc, cast};
 
 /// Kernels index tables with 32 bits, and count two scalars for a complex element.
 const MAX_TABLE_LEN: usize = i32::MAX as usize;
@@ -30,9 +31,6 @@ enum Argument<'a> {
     /// Boxed, since every call moves this type and few have tables.
     Other(Box<Operand<'a>>),
 }
-
-/// Copies of tables that a kernel could not read as they were, each with its parameter's index.
-pub(crate) type TableCopies = Vec<(usize, Array)>;
 
 impl<'a> Arguments<'a> {
     #[inline]
@@ -65,11 +63,11 @@ impl<'a> Arguments<'a> {
     /// Checks every parameter and appends it to `params`. Tables are not usable until
     /// [`Self::stage_tables`] has seen them.
     #[inline]
-    pub fn convert<'p>(
-        &'p self,
+    pub fn convert(
+        &self,
         ufunc: &Ufunc,
         selected: &Loop,
-        params: &mut Params<'p>,
+        params: &mut Params,
     ) -> Result<()> {
         if let Some(name) = &self.unknown {
             let names = Vec::from_iter(ufunc.params().map(|param| param.name));
@@ -83,21 +81,16 @@ impl<'a> Arguments<'a> {
         Ok(())
     }
 
-    fn convert_one(&self, ufunc: &Ufunc, selected: &Loop, index: usize) -> Result<Param<'_>> {
+    fn convert_one(&self, ufunc: &Ufunc, selected: &Loop, index: usize) -> Result<Param> {
         let (param, (dtype, default)) = (&ufunc.definition.params[index], selected.params[index]);
         let refusal = |problem: &str| ufunc.misuse(format!("parameter `{}` {problem}", param.name));
         let converted = |number: Number| {
-            in_range(number, dtype.held()).ok_or_else(|| Error::OutOfRange {
-                ufunc: ufunc.name(),
-                argument: param.name,
-                value: number.to_string(),
-                dtype,
-            })
+            in_range(number, dtype.held()).ok_or_else(|| error::out_of_range(ufunc.name(), param.name, number.to_string(), dtype))
         };
         match (self.by_index.get(index).unwrap_or(&Argument::Unset), default) {
             (Argument::Unset, None) => Err(refusal("has no default, and was not given")),
             (Argument::Unset, Some(default)) => {
-                Ok(Param::Value(Number::from(default).to_held(dtype.held())))
+                Ok(Param::Number(Number::from(default).to_held(dtype.held())))
             }
             (Argument::Number(number), _) if !param.is_table => {
                 if number.kind() > Kind::of(dtype) {
@@ -105,7 +98,7 @@ impl<'a> Arguments<'a> {
                         "has dtype {dtype} here, which cannot hold {number}"
                     )));
                 }
-                converted(*number).map(Param::Value)
+                converted(*number).map(Param::Number)
             }
             (Argument::Other(_), _) if !param.is_table => Err(refusal("must be one number")),
             _ => match self.tables().find(|&(position, _)| position == index) {
@@ -117,53 +110,36 @@ impl<'a> Arguments<'a> {
                     )))
                 }
                 Some((_, table)) if !Casting::SameKind.allows(table.dtype, dtype) => {
-                    Err(Error::Cast {
-                        ufunc: ufunc.name(),
-                        operand: format!("table `{}`", param.name),
-                        from: table.dtype,
-                        to: dtype,
-                        casting: Casting::SameKind,
-                    })
+                    let operand = format!("table `{}`", param.name);
+                    Err(error::cast(ufunc.name(), operand, table.dtype, dtype, Casting::SameKind))
                 }
                 Some((_, table)) => {
                     if Kind::of(dtype) == Kind::Int && !Casting::Safe.allows(table.dtype, dtype) {
                         indices::read(table, |entry| converted(Number::Int(entry)).map(drop))?;
                     }
-                    Ok(table_param(table))
+                    Ok(Param::Table { slot: 0, offset: 0, len: 0 })
                 }
             },
         }
     }
 
-    /// Points `params` at copies of the tables that are strided, are not of the loop's held type, or
-    /// overlap one of `outputs`. `copies` starts empty.
+    /// Points `params` at the tables, or at copies of those that are strided, are not of the loop's
+    /// held type, or overlap one of `outputs`.
     #[inline]
-    pub fn stage_tables<'p>(
-        &self,
-        selected: &Loop,
-        outputs: &[Extent<'_>],
-        strict: bool,
-        copies: &'p mut TableCopies,
-        params: &mut Params<'p>,
-    ) -> Result<()> {
+    pub fn stage_tables(&self, selected: &Loop, outputs: &[Extent<'_>], strict: bool, slots: &mut Slots, params: &mut Params) -> Result<()> {
         for (index, table) in self.tables() {
             let held = selected.params[index].0.held();
             // Reading a `bool` needs 0 or 1, which only a copy guarantees.
             let is_ready = table.dtype == held && held != DType::Bool && table.is_contiguous();
-            if !is_ready || outputs.iter().any(|output| output.may_overlap(&Extent::of(table))) {
-                copies.push((index, cast::row_major_copy(table, held, strict)?));
-            }
-        }
-        for (index, copy) in &*copies {
-            params[*index] = table_param(copy);
+            params[index] = if is_ready && !outputs.iter().any(|output| output.may_overlap(&table.extent())) {
+                slots.table(table)
+            } else {
+                let copy = slots.keep(cast::row_major_copy(table, held, strict)?);
+                slots.table(&copy)
+            };
         }
         Ok(())
     }
-}
-
-fn table_param(table: &ArrayRef) -> Param<'_> {
-    let offset = if table.is_empty() { 0 } else { table.layout.offset };
-    Param::Table { memory: &table.memory, offset, len: table.len() }
 }
 
 /// `number` as a `held`, unless it would wrap or overflow.

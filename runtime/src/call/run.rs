@@ -4,17 +4,19 @@ use std::iter::zip;
 
 use smallvec::SmallVec;
 use ufunc_kernel::table::Loop;
+use ufunc_plan::axes::{self, Domain};
+use ufunc_plan::job::{self, Job};
+use ufunc_plan::layout::{Axes, Layout};
+use ufunc_plan::{Function, OnStack};
 
 use super::Call;
-use super::params::TableCopies;
 use crate::device::common_device;
-use crate::error::{Error, Result};
-use crate::launch::{Access, Launch, OnStack};
+use crate::error::{self, Error, Result};
 use crate::operand::Given;
-use crate::plan::overlap::{self, Extent};
 use crate::resolve::{self, InputType, Request};
 use crate::scalar::Number;
-use crate::{Array, ArrayRef, Casting, DType, Device, Operand, Scalar, cast, plan};
+use crate::slots::Slots;
+use crate::{Array, ArrayRef, Casting, DType, Device, Operand, Scalar, cast, overlap};
 
 pub(super) type Arrays = SmallVec<[Array; 2]>;
 
@@ -64,6 +66,7 @@ struct Checked<'a> {
     inputs: &'a [Input<'a>],
     types: &'a [InputType],
     mask: Mask<'a>,
+    shape: &'a [usize],
     device: &'a Device,
     has_new_outputs: bool,
 }
@@ -77,11 +80,11 @@ impl Call<'_> {
         if self.run_directly(selected, (&inputs, &types), given, results)? {
             return Ok(());
         }
-        self.check_and_launch(selected, &inputs, &types, given, results)
+        self.check_and_run(selected, &inputs, &types, given, results)
     }
 
     #[inline(never)]
-    fn check_and_launch(
+    fn check_and_run(
         &self,
         selected: &'static Loop,
         inputs: &[Input<'_>],
@@ -90,20 +93,24 @@ impl Call<'_> {
         results: &mut Arrays,
     ) -> Result<()> {
         let mask = self.checked_mask(given)?;
-        let mut arrays = OnStack::new();
-        inputs.iter().filter_map(Input::array).for_each(|array| arrays.push(array));
-        given.iter().flatten().for_each(|&array| arrays.push(array));
-        mask.array().into_iter().for_each(|array| arrays.push(array));
+        let (definition, mut arrays, mut outer) = (self.ufunc.definition, OnStack::new(), OnStack::new());
+        let operands = inputs.iter().map(Input::array).chain(given.iter().copied());
+        for (position, array) in operands.enumerate() {
+            outer.extend(axes::outside_core(definition, position, array.map(|array| &array.layout))?);
+            arrays.extend(array);
+        }
+        arrays.extend(mask.array());
+        outer.extend(mask.array().map(|mask| mask.layout.all_axes()));
         let tables = self.params.tables().map(|(_, table)| table);
         let device = common_device(self.device.as_ref(), arrays.iter().copied().chain(tables))?;
-        let shape = plan::broadcast(arrays.iter().map(|array| array.shape()))?;
-        self.check_outputs(selected, given, &shape)?;
+        let shape = &axes::broadcast(outer.iter().map(|axes| axes.shape))?;
+        self.check_outputs(selected, given, shape)?;
 
-        for (_, &dtype) in zip(given, selected.outputs).filter(|(given, _)| given.is_none()) {
-            let layout =
-                self.order.layout(&shape, dtype, arrays.iter().map(|array| &array.layout))?;
+        for (index, _) in given.iter().enumerate().filter(|(_, given)| given.is_none()) {
+            let (dtype, core) = (selected.outputs[index], definition.cores[inputs.len() + index]);
+            let layout = Layout::of_result(self.order, [shape, core], dtype, outer.iter().copied())?;
             let zeroed = !matches!(mask, Mask::Everywhere);
-            // SAFETY: a launch without a mask writes every element, and an error drops the array.
+            // SAFETY: a job without a mask writes every element, and an error drops the array.
             results.push(unsafe { Array::allocate(layout, dtype, &device, zeroed)? });
         }
         let (mut outputs, mut fresh) = (OnStack::new(), results.iter().map(|array| &**array));
@@ -111,7 +118,7 @@ impl Call<'_> {
             outputs.push(output.or_else(|| fresh.next()).expect("a result for each `None`"));
         }
         let (device, has_new_outputs) = (&device, !results.is_empty());
-        self.launch(&Checked { selected, inputs, types, mask, device, has_new_outputs }, &outputs)
+        self.run_job(&Checked { selected, inputs, types, mask, shape, device, has_new_outputs }, &outputs)
     }
 
     pub(super) fn resolve_only(&self) -> Result<&'static Loop> {
@@ -168,8 +175,7 @@ impl Call<'_> {
                 number => scalar.dtype().unwrap_or(number.kind().default_dtype()),
             },
         };
-        let (ufunc, operand) = (self.ufunc.name(), "the mask".to_owned());
-        Err(Error::Cast { ufunc, operand, from, to: DType::Bool, casting: Casting::Safe })
+        Err(error::cast(self.ufunc.name(), "the mask", from, DType::Bool, Casting::Safe))
     }
 
     #[inline]
@@ -183,15 +189,14 @@ impl Call<'_> {
         for (index, (output, &from)) in zip(given, selected.outputs).enumerate() {
             let Some(output) = output else { continue };
             if !casting.allows(from, output.dtype) {
-                let operand = format!("output {index}");
-                return Err(Error::Cast { ufunc, operand, from, to: output.dtype, casting });
+                return Err(error::cast(ufunc, format!("output {index}"), from, output.dtype, casting));
             }
-            if !output.shape().iter().eq(shape) {
-                let (expected, found) = (shape.to_vec(), output.shape().to_vec());
-                return Err(Error::OutputShape { expected, found });
+            let core = self.ufunc.definition.cores[selected.inputs.len() + index];
+            if !output.shape().iter().eq(shape.iter().chain(core)) {
+                return Err(error::output_shape(&[shape, core].concat(), output.shape()));
             }
-            overlap::check_distinct(output)?;
-            let overlaps = |other: &ArrayRef| Extent::of(other).may_overlap(&Extent::of(output));
+            overlap::check_distinct(&output.layout)?;
+            let overlaps = |other: &ArrayRef| other.extent().may_overlap(&output.extent());
             if let Some(other) = given[..index].iter().position(|other| other.is_some_and(overlaps))
             {
                 return Err(Error::Overlap(format!(
@@ -204,67 +209,63 @@ impl Call<'_> {
 
     /// Converts the numbers, copies what the outputs would clobber, and hands over to the device.
     #[inline]
-    fn launch(&self, call: &Checked<'_>, outputs: &[&ArrayRef]) -> Result<()> {
-        let Checked { selected, mask, device, .. } = *call;
-        let (mut copies, mut table_copies) = (Vec::new(), TableCopies::new());
-        let mut launch = Launch::new(self.ufunc.definition, selected);
-        launch.has_new_outputs = call.has_new_outputs;
-        self.params.convert(self.ufunc, selected, &mut launch.params)?;
+    fn run_job(&self, call: &Checked<'_>, outputs: &[&ArrayRef]) -> Result<()> {
+        let Checked { selected, mask, shape, device, .. } = *call;
+        let (definition, strict, mut slots) = (self.ufunc.definition, self.strict, Slots::default());
+        let mut job = Job::new(definition.name, Function::Loop(definition, selected));
+        job.has_new_outputs = call.has_new_outputs;
+        self.params.convert(self.ufunc, selected, &mut job.map.params)?;
         self.after.iter().try_for_each(|event| device.follow(event))?;
         if outputs[0].is_empty() || matches!(mask, Mask::Nowhere) {
             return Ok(());
         }
         let mut extents = OnStack::new();
-        outputs.iter().for_each(|output| extents.push(Extent::of(output)));
-        let is_clobbered = |array| {
-            let extent = Extent::of(array);
-            extents.iter().any(|output| output.may_overlap(&extent))
-        };
-        let strict = self.strict;
-        self.params.stage_tables(
-            selected,
-            &extents,
-            strict,
-            &mut table_copies,
-            &mut launch.params,
-        )?;
+        outputs.iter().for_each(|output| extents.push(output.extent()));
+        self.params.stage_tables(selected, &extents, strict, &mut slots, &mut job.map.params)?;
 
-        let mut layouts = OnStack::new();
-        for (position, input) in call.inputs.iter().enumerate() {
-            layouts.push(input.array().map(|array| &array.layout));
-            match (*input, &call.types[position]) {
-                (Input::Array(array), _) => {
-                    let alias = outputs.iter().position(|output| overlap::is_same(array, output));
-                    if alias.is_none() && is_clobbered(array) {
-                        copies.push((position, cast::snapshot(array, strict)?));
-                    }
-                    launch.operands.push(Access { alias, ..Access::of(array) });
-                }
-                (Input::Scalar(_), InputType::Weak(number))
-                | (Input::Scalar(Scalar { number, .. }), _) => {
-                    launch.operands.push(Access::constant(*number, selected.inputs[position]));
+        // What is read: the inputs, then the mask.
+        let (input_cores, output_cores) = definition.cores.split_at(call.inputs.len());
+        let (mut copies, mut aliases) = (Vec::new(), OnStack::new());
+        for (position, array) in call.inputs.iter().map(Input::array).chain([mask.array()]).enumerate() {
+            aliases.push(None);
+            let Some(array) = array else { continue };
+            let (extent, core) = (array.extent(), input_cores.get(position));
+            if extents.iter().any(|output| output.may_overlap(&extent)) {
+                aliases[position] = zip(&extents, output_cores).position(|(output, own)| core == Some(own) && extent.is_same_as(output));
+                if aliases[position].is_none() {
+                    copies.push((position, cast::snapshot(array, strict)?));
                 }
             }
         }
-        for output in outputs {
-            layouts.push(Some(&output.layout));
-            launch.operands.push(Access::of(output));
+        let copy = |position| copies.iter().find(|(of, _)| *of == position).map(|(_, copy)| &**copy);
+
+        let mut operands = OnStack::new();
+        for (position, (input, core)) in zip(call.inputs, input_cores).enumerate() {
+            job.inputs.push(match (*input, &call.types[position]) {
+                (Input::Array(array), _) => {
+                    let array = copy(position).unwrap_or(array);
+                    operands.push(array.layout.outside(core.len()));
+                    job::Operand { alias: aliases[position], ..slots.core_operand(array, core) }
+                }
+                (Input::Scalar(_), InputType::Weak(number)) | (Input::Scalar(Scalar { number, .. }), _) => {
+                    operands.push(Axes::default());
+                    job::Operand::number(*number, selected.inputs[position])
+                }
+            });
+        }
+        for (output, core) in zip(outputs, output_cores) {
+            operands.push(output.layout.outside(core.len()));
+            job.outputs.push(slots.core_operand(output, core));
         }
         if let Mask::Where(mask) = mask {
-            if is_clobbered(mask) {
-                copies.push((layouts.len(), cast::snapshot(mask, strict)?));
-            }
-            layouts.push(Some(&mask.layout));
-            launch.operands.push(Access::of(mask));
+            let mask = copy(call.inputs.len()).unwrap_or(mask);
+            operands.push(mask.layout.all_axes());
+            job.mask = Some(slots.operand(mask));
         }
-        for (position, copy) in &copies {
-            (layouts[*position], launch.operands[*position]) =
-                (Some(&copy.layout), Access::of(copy));
-        }
-
-        plan::merge_axes(&outputs[0].layout, &layouts, &mut launch.operands, &mut launch.shape);
-        // SAFETY: by the conditions of `Launch`. (1) The planner made the shape. (2) Layouts lie in
-        // their buffers, all on `device`. (3) The checks of outputs. (4) The copies. (5) `convert`.
-        unsafe { device.execute(&launch, strict) }
+        let lead = operands[call.inputs.len()];
+        Domain { shape, operands: &operands }.merge_into(&mut job, 0..shape.len(), Some(lead));
+        // SAFETY: by the conditions of `Job`. (1) `merge_into` made the shape. (2) Layouts lie in their
+        // buffers, all on `device`. (3) The checks of outputs. (4) The copies. (5, 6) The loop's own.
+        unsafe { device.run(std::slice::from_ref(&job), &slots.memory, strict) }
     }
 }

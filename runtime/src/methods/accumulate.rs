@@ -1,9 +1,10 @@
 //! `accumulate`.
 
-use super::axes;
+use ufunc_plan::job::{Job, Sink};
+
+use super::accumulator::Combining;
 use super::input::Input;
-use super::settings::{Settings, common_options, result_options};
-use super::task::{Scan, Task};
+use super::settings::{Settings, along_axis, common_options, result_options};
 use super::typing::Types;
 use crate::error::Result;
 use crate::{Array, ArrayRef, DType, Operand, Ufunc};
@@ -30,25 +31,24 @@ impl<'a> Accumulate<'a> {
     }
 
     common_options!('a);
-    result_options!();
+    result_options!(dtype);
 
     fn execute(&self, given: Option<&ArrayRef>) -> Result<Option<Array>> {
         let ufunc = self.settings.ufunc;
         let device = self.settings.device(self.array.array().into_iter().chain(given))?;
         let input = Input::new(ufunc, "array", &self.array, &device)?;
-        let axis = axes::required(ufunc, "accumulate", self.axis, input.ndim())?;
+        let axis = ufunc.required_axis("accumulate", self.axis, input.ndim())?;
         let output = given.map(ArrayRef::dtype);
         let types = Types { input: input.dtype, requested: self.dtype, output };
         let selected = types.uniform_loop(ufunc, "accumulate")?;
 
-        let layout = axes::layout_like(&input.layout, input.shape(), selected.outputs[0])?;
-        self.settings.produce((selected, &device), layout, &[&input], given, |output| {
-            let task = (!output.is_empty())
-                .then(|| axes::move_last(&input, output, axis))
-                .transpose()?
-                .map(|[input, output]| Task::Scan(Scan { input, output }));
-            // SAFETY: `produce` vouches for the output, and the checks above for the rest.
-            unsafe { self.settings.execute(selected, task) }
-        })
+        let layout = input.layout.like(input.shape(), selected.outputs[0])?;
+        let plan = |output: &ArrayRef, params, slots: &mut _| {
+            let Combining { lift, accumulator } = Combining::new(ufunc.definition, selected, params, None);
+            let job = Job { sink: Sink::Scan(Box::new(accumulator)), ..Job::new(ufunc.name(), lift) };
+            Ok(along_axis(job, [&input, output], axis, slots))
+        };
+        // SAFETY: a scan writes each element of its output, which has the input's shape.
+        unsafe { self.settings.produce((selected, &device), layout, &[&input], given, plan) }
     }
 }

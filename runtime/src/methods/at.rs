@@ -3,21 +3,22 @@
 use std::iter::zip;
 
 use ufunc_kernel::table::Loop;
+use ufunc_plan::axes::{self, Domain};
+use ufunc_plan::function::Composer;
+use ufunc_plan::job::{self, Closure, Index, Job, Scatter, Sink};
+use ufunc_plan::{Function, PerOperand};
 
-use super::axes::{self, Regrouped, Walk};
-use super::indices;
 use super::input::Input;
 use super::settings::{Settings, common_options};
-use super::task::{Scatter, Task, Values};
+use super::{accumulator, indices};
 use crate::casting::Kind;
 use crate::error::{Error, Result};
-use crate::launch::PerOperand;
-use crate::layout::{Dims, checked_len};
+use crate::layout::{Axes, Dims, Layout, checked_len};
 use crate::operand::Given;
-use crate::plan::{self, overlap};
 use crate::resolve::{self, InputType, Request};
 use crate::scalar::Number;
-use crate::{ArrayRef, ArrayView, ArrayViewMut, Device, Operand, Ufunc};
+use crate::slots::Slots;
+use crate::{ArrayRef, ArrayViewMut, Device, Operand, Ufunc, overlap};
 
 /// An update in place that has not run yet, from [`Ufunc::at`].
 #[derive(Debug)]
@@ -54,7 +55,7 @@ impl<'a> At<'a> {
         let lent = self.indices.iter().chain(&self.values).filter_map(Operand::array);
         let device = self.settings.device([&*self.target].into_iter().chain(lent))?;
         let (selected, number) = self.select()?;
-        overlap::check_distinct(&self.target)?;
+        overlap::check_distinct(&self.target.layout)?;
 
         // No index at all names the whole target, as index 0 of a new first axis does.
         let zero = [Operand::from(0)];
@@ -69,26 +70,38 @@ impl<'a> At<'a> {
         let values = self.values.as_ref().and_then(Operand::array);
         values.map(|values| values.broadcast(&shape)).transpose()?;
 
-        if index_shape.contains(&0) || target.is_empty() {
-            if !index_shape.contains(&0) {
-                indices::check(indices.iter().map(|index| &**index), target.shape())?;
-            }
-            // SAFETY: there is no task.
-            return unsafe { self.settings.execute(selected, None) };
+        let mut slots = Slots::default();
+        let params = self.settings.params(selected, &target, &mut slots)?;
+        let check = |indices: &[Input<'_>]| indices::check(indices.iter().map(|index| &**index), target.shape());
+        if index_shape.contains(&0) {
+            return Ok(());
+        } else if target.is_empty() {
+            return check(&indices);
         }
+
         let indices = indices.into_iter().map(|index| index.apart_from(&target, strict));
         let indices = indices.collect::<Result<PerOperand<_>>>()?;
-        let indices = indices.iter().map(|index| index.broadcast(&index_shape));
-        let indices = indices.collect::<Result<PerOperand<_>>>()?;
         let values = values.map(|all| Input::Lent(all).apart_from(&target, strict)).transpose()?;
-        let values = values.as_ref().map(|values| values.broadcast(&shape)).transpose()?;
-
-        let mut scatter = regroup(&target, &indices, values.as_deref())?;
-        if let Some(number) = number {
-            scatter.values = Values::Number(number.to_held(selected.inputs[1]));
-        }
+        let map = selected.inputs.get(1).map_or_else(|| Composer::default().finish(&[]), |&dtype| Function::identity(dtype));
+        let mut job = Job::new(ufunc.name(), map);
+        job.inputs.extend(number.map(|number| job::Operand::number(number, selected.inputs[1])));
+        job.inputs.extend(values.as_ref().map(|values| slots.operand(values)));
+        job.outputs.push(slots.operand(&target));
+        let is_reorderable = accumulator::is_reorderable(ufunc.definition, selected) && target.dtype == selected.outputs[0];
+        let index = |(index, (len, stride)): (&Input<'_>, _)| Index { operand: slots.operand(index), len, stride };
+        job.sink = Sink::Scatter(Box::new(Scatter {
+            update: Closure { function: Function::Loop(ufunc.definition, selected), params },
+            indices: zip(&indices, target.layout.axes()).map(index).collect(),
+            is_reorderable,
+            identity: accumulator::identity(selected).filter(|_| is_reorderable),
+        }));
+        arrange(&mut job, &shape, &target, &indices, values.as_deref());
         // SAFETY: the target is borrowed exclusively and was checked, and what it overlaps is copied.
-        unsafe { self.settings.execute(selected, Some(Task::Scatter(scatter))) }
+        match unsafe { device.run(&[job], &slots.memory, strict) } {
+            // The device does not say which index it was.
+            Err(error @ Error::Indexing(_)) => check(&indices).and(Err(error)),
+            outcome => outcome,
+        }
     }
 
     /// The loop of an ordinary call on the target and the values, and those if they are one number.
@@ -136,30 +149,23 @@ fn checked_indices<'o>(
     if let Some(other) = arrays.iter().find(|array| Kind::of(array.dtype) != Kind::Int) {
         return Err(Error::Indexing(format!("indices must be integers, not {}", other.dtype)));
     }
-    let shape = plan::broadcast(arrays.iter().map(|array| array.shape()));
+    let shape = axes::broadcast(arrays.iter().map(|array| array.shape()));
     Ok((arrays, shape.map_err(|error| Error::Indexing(format!("index {error}")))?))
 }
 
-/// Merges the axes of the indices, keeping their order, and those of a slice.
-fn regroup(
-    target: &ArrayRef,
-    indices: &[ArrayView<'_>],
-    values: Option<&ArrayRef>,
-) -> Result<Scatter> {
-    let of_indices: Dims<usize> = (0..indices[0].ndim()).collect();
-    let in_target: Dims<usize> = (indices.len()..target.ndim()).collect();
-    let in_values: Dims<usize> = (of_indices.len()..).take(in_target.len()).collect();
-    let (mut target, mut values) = (Regrouped::new(target), values.map(Regrouped::new));
-    let mut indices: PerOperand<_> = indices.iter().map(|index| Regrouped::new(index)).collect();
-
-    let members = indices.iter_mut().chain(&mut values).map(|array| (array, &*of_indices));
-    axes::merge(members, Walk::RowMajor)?;
-    (0..indices.len()).for_each(|axis| target.keep(axis));
-    let members = zip([&mut target].into_iter().chain(&mut values), [&*in_target, &*in_values]);
-    axes::merge(members, Walk::Freely)?;
-    Ok(Scatter {
-        target: target.finish(),
-        indices: indices.into_iter().map(Regrouped::finish).collect(),
-        values: values.map_or(Values::None, |values| Values::Array(values.finish())),
-    })
+/// Gives `job` its axes: those of the indices, in their order, and then those of a slice.
+fn arrange(job: &mut Job, shape: &[usize], target: &ArrayRef, indices: &[Input<'_>], values: Option<&ArrayRef>) {
+    let within = target.ndim() - indices.len();
+    let slice = Axes { shape: &target.shape()[indices.len()..], strides: &target.strides()[indices.len()..] };
+    let padded = |index: &Input<'_>| {
+        let (shape, strides) = index.layout.axes().chain(std::iter::repeat_n((1, 0), within)).unzip();
+        Layout { shape, strides, offset: 0 }
+    };
+    let padded = PerOperand::from_iter(indices.iter().map(padded));
+    let values = job.inputs.iter().map(|_| values.map_or(Axes::default(), |values| values.layout.all_axes()));
+    let operands = PerOperand::from_iter(values.chain([slice]).chain(padded.iter().map(Layout::all_axes)));
+    let (domain, split) = (Domain { shape, operands: &operands }, shape.len() - within);
+    domain.merge_into(job, 0..split, None);
+    job.outer = job.shape.len();
+    domain.merge_into(job, split..shape.len(), Some(slice));
 }

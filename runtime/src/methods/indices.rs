@@ -3,7 +3,7 @@
 use std::iter::zip;
 
 use crate::casting::Kind;
-use crate::error::{Error, Result};
+use crate::error::{self, Result};
 use crate::{ArrayRef, DType, Device, Operand, cast};
 
 /// The indices of [`Ufunc::at`](crate::Ufunc::at): one operand of integers, a tuple of them, or a
@@ -54,7 +54,7 @@ pub(crate) fn read<T>(
         &downloaded
     };
     let wide = cast::row_major_copy(on_host, DType::I64, false)?;
-    let mut values = crate::cpu::try_vec(wide.len())?;
+    let mut values = ufunc_cpu::try_vec(wide.len())?;
     for &index in wide.as_slice::<i64>()? {
         let is_wrapped = indices.dtype == DType::U64;
         values.push(convert(if is_wrapped { index.cast_unsigned().into() } else { index.into() })?);
@@ -67,7 +67,7 @@ pub(super) fn check<'a>(arrays: impl Iterator<Item = &'a ArrayRef>, shape: &[usi
     for (axis, (array, &len)) in zip(arrays, shape).enumerate() {
         let valid = -(len as i128)..len as i128;
         read(&*cast::snapshot(array, false)?, |index| {
-            if valid.contains(&index) { Ok(()) } else { Err(Error::Index { index, axis, len }) }
+            if valid.contains(&index) { Ok(()) } else { Err(error::index(index, axis, len)) }
         })?;
     }
     Ok(())

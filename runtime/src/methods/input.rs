@@ -5,7 +5,6 @@ use std::ops::Deref;
 use super::typing;
 use crate::error::Result;
 use crate::operand::Given;
-use crate::plan::overlap::Extent;
 use crate::scalar::Value;
 use crate::{Array, ArrayRef, ArrayView, DType, Device, Operand, Ufunc, cast};
 
@@ -37,7 +36,7 @@ impl<'a> Input<'a> {
 
     /// This, or a copy that broadcasts to it if writing to `target` could change it.
     pub fn apart_from(self, target: &ArrayRef, strict: bool) -> Result<Self> {
-        if Extent::of(&self).may_overlap(&Extent::of(target)) {
+        if self.extent().may_overlap(&target.extent()) {
             cast::snapshot(&self, strict).map(Input::Made)
         } else {
             Ok(self)
@@ -57,7 +56,7 @@ impl Deref for Input<'_> {
 }
 
 /// The array of no axes whose element is `value`, a held `dtype`.
-pub(super) fn array_of(value: Value, dtype: DType, device: &Device) -> Result<Array> {
+pub(crate) fn array_of(value: Value, dtype: DType, device: &Device) -> Result<Array> {
     // SAFETY: a `Value` is initialised and aligned for every dtype, and outlives the view.
     let held = unsafe { ArrayView::from_raw_parts(value.0.as_ptr(), dtype.held(), &[], &[])? };
     held.astype(dtype)?.to_device(device)

@@ -1,19 +1,20 @@
 //! The methods that every ufunc has: `reduce`, `accumulate`, `reduceat`, `outer` and `at`.
 //!
-//! A builder checks its operands, picks a loop in `typing` and arranges `axes`. What comes of that
-//! is a `task`, which the device executes. `outer` is an ordinary call.
+//! A builder checks its operands, picks a loop in `typing`, and makes a job with the method's sink.
+//! `outer` is an ordinary call.
 
 mod accumulate;
+pub(crate) mod accumulator;
 mod at;
-mod axes;
 pub(crate) mod indices;
-mod input;
+pub(crate) mod input;
 mod outer;
+mod product;
 mod reduce;
 mod reduceat;
+pub(crate) mod reduction;
 mod settings;
-pub(crate) mod task;
-mod typing;
+pub(crate) mod typing;
 
 pub use self::accumulate::Accumulate;
 pub use self::at::At;
@@ -88,7 +89,15 @@ impl Ufunc {
         }
     }
 
-    fn invalid(&self, reason: String) -> Error {
-        Error::Method { ufunc: self.name(), reason }
+    /// The position of `axis`, for a method that makes no sense without one.
+    fn required_axis(&self, method: &str, axis: isize, ndim: usize) -> Result<usize> {
+        if ndim == 0 && matches!(axis, 0 | -1) {
+            return Err(self.misuse(format!("`{method}` needs an array with at least one axis")));
+        }
+        ufunc_plan::axes::position(axis, ndim)
+    }
+
+    pub(crate) fn invalid(&self, reason: String) -> Error {
+        Error::method(self.name(), reason)
     }
 }

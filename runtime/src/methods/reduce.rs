@@ -1,17 +1,17 @@
 //! `reduce`.
 
-use ufunc_kernel::table::Loop;
+use ufunc_plan::axes::Domain;
+use ufunc_plan::job::{self, Job, Params, Sink, Start};
+use ufunc_plan::PerOperand;
 
-use super::axes::{self, Regrouped, Walk};
+use super::accumulator::Combining;
 use super::input::{Input, array_of};
-use super::settings::{Settings, common_options, result_options};
-use super::task::{Reduction, Task, is_reorderable};
-use super::typing::{self, Types};
-use crate::error::{Error, Result};
-use crate::launch::PerOperand;
-use crate::layout::Dims;
+use super::reduction::{Axes, Checked, Initial, Reduction, with_reduced_axes};
+use super::settings::{Jobs, Settings, common_options, result_options};
+use crate::error::{self, Result};
 use crate::operand::Given;
-use crate::scalar::{Number, Value};
+use crate::scalar::Number;
+use crate::slots::Slots;
 use crate::{Array, ArrayRef, Casting, DType, Device, Operand, Scalar, Ufunc, cast};
 
 /// A reduction that has not run yet, from [`Ufunc::reduce`].
@@ -20,74 +20,49 @@ use crate::{Array, ArrayRef, Casting, DType, Device, Operand, Scalar, Ufunc, cas
 pub struct Reduce<'a> {
     settings: Settings<'a>,
     array: Operand<'a>,
-    axes: Axes,
-    keepdims: bool,
-    initial: Initial,
     mask: Option<Operand<'a>>,
-    dtype: Option<DType>,
-}
-
-#[derive(Clone, Debug)]
-enum Axes {
-    One(isize),
-    Several(Dims<isize>),
-    All,
-}
-
-#[derive(Clone, Copy, Debug)]
-enum Initial {
-    Identity,
-    Number(Number),
-    FirstElement,
+    options: Reduction,
 }
 
 impl<'a> Reduce<'a> {
     pub(super) fn new(ufunc: &'static Ufunc, array: Operand<'a>) -> Self {
-        Reduce {
-            settings: Settings::new(ufunc),
-            array,
-            axes: Axes::One(0),
-            keepdims: false,
-            initial: Initial::Identity,
-            mask: None,
-            dtype: None,
-        }
+        Reduce { settings: Settings::new(ufunc), array, mask: None, options: Reduction::over(Axes::One(0)) }
     }
 
     /// Reduces along `axis`, which counts from the end if it is negative. The default is 0.
     pub fn axis(mut self, axis: isize) -> Self {
-        self.axes = Axes::One(axis);
+        self.options.axes = Axes::One(axis);
         self
     }
 
     /// Reduces along each of `axes`. More than one needs a reorderable ufunc.
     pub fn axes(mut self, axes: impl AsRef<[isize]>) -> Self {
-        self.axes = Axes::Several(axes.as_ref().into());
+        self.options.axes = Axes::Several(axes.as_ref().into());
         self
     }
 
     /// Reduces along every axis, as NumPy's `axis=None` does.
     pub fn all_axes(mut self) -> Self {
-        self.axes = Axes::All;
+        self.options.axes = Axes::All;
         self
     }
 
     /// Whether the reduced axes stay in the result, with length 1. By default they do not.
     pub fn keepdims(mut self, keep: bool) -> Self {
-        self.keepdims = keep;
+        self.options.keepdims = keep;
         self
     }
 
     /// Starts each result from `value`, instead of from the ufunc's identity.
     pub fn initial(mut self, value: impl Into<Scalar>) -> Self {
-        self.initial = Initial::Number(value.into().number);
+        self.options.initial = Initial::Number(value.into().number);
         self
     }
 
     /// Starts each result from its first element even if the ufunc has an identity, as NumPy's
     /// `initial=None` does.
     pub fn without_initial(mut self) -> Self {
-        self.initial = Initial::FirstElement;
+        self.options.initial = Initial::FirstElement;
         self
     }
 
@@ -99,70 +74,21 @@ impl<'a> Reduce<'a> {
     }
 
     common_options!('a);
-    result_options!();
+    result_options!(options.dtype);
 
     fn execute(&self, given: Option<&ArrayRef>) -> Result<Option<Array>> {
         let ufunc = self.settings.ufunc;
         let lent = [self.array.array(), self.mask.as_ref().and_then(Operand::array), given];
         let device = self.settings.device(lent.into_iter().flatten())?;
         let input = Input::new(ufunc, "array", &self.array, &device)?;
-        let reduced = self.reduced_axes(input.ndim())?;
-        let output = given.map(ArrayRef::dtype);
-        let types = Types { input: input.dtype, requested: self.dtype, output };
-        let selected = types.folding_loop(ufunc, "reduce")?;
-        if reduced.len() > 1 && !is_reorderable(ufunc.definition, selected) {
-            let reason = format!("it is not reorderable, so it reduces one axis, not {reduced:?}");
-            return Err(ufunc.invalid(reason));
-        }
         let mask = self.checked_mask(&device)?;
+        let output = given.map(ArrayRef::dtype);
+        let checked = self.options.check(ufunc, (input.dtype, &input.layout), output, mask.is_some())?;
         let mask = mask.as_ref().map(|mask| mask.broadcast(input.shape())).transpose()?;
-        let initial = self.initial_value(selected)?;
-
-        let is_empty = reduced.iter().any(|&axis| input.shape()[axis] == 0);
-        if initial.is_none() && (is_empty || mask.is_some()) {
-            let what = if is_empty { "an empty axis" } else { "under a mask" };
-            let reason = format!("reducing {what} needs an identity or an initial value");
-            return Err(ufunc.invalid(reason));
-        }
-
-        let kept = axes::other_than(&reduced, input.ndim());
-        let mut model = input.layout.clone();
-        reduced.iter().for_each(|&axis| model.shape[axis] = 1);
-        let model = if self.keepdims { model } else { axes::select(&model, &kept) };
-        let dtype = selected.outputs[0];
-        let layout = axes::layout_like(&model, &model.shape, dtype)?;
         let inputs: PerOperand<_> = [&*input].into_iter().chain(mask.as_deref()).collect();
-        self.settings.produce((selected, &device), layout, &inputs, given, |output| {
-            let task = (!input.is_empty())
-                .then(|| self.plan(selected, &inputs, initial, [&kept, &reduced], output))
-                .transpose()?;
-            // SAFETY: `produce` vouches for the output, and the checks above for the rest.
-            unsafe {
-                self.settings.execute(selected, task)?;
-                match initial.filter(|_| is_empty) {
-                    Some(value) => cast::write(&*array_of(value, dtype, &device)?, output, false),
-                    None => Ok(()),
-                }
-            }
-        })
-    }
-
-    /// The positions of the axes to reduce, in ascending order.
-    fn reduced_axes(&self, ndim: usize) -> Result<Dims<usize>> {
-        let ufunc = self.settings.ufunc;
-        let mut reduced: Dims<usize> = match &self.axes {
-            Axes::One(0 | -1) if ndim == 0 => Dims::new(),
-            Axes::One(axis) => Dims::from_elem(axes::position(*axis, ndim)?, 1),
-            Axes::Several(axes) => {
-                axes.iter().map(|&axis| axes::position(axis, ndim)).collect::<Result<_>>()?
-            }
-            Axes::All => (0..ndim).collect(),
-        };
-        reduced.sort_unstable();
-        if let Some([axis, _]) = reduced.array_windows().find(|[axis, next]| axis == next) {
-            return Err(ufunc.invalid(format!("axis {axis} is given more than once")));
-        }
-        Ok(reduced)
+        let plan = |output: &ArrayRef, params, slots: &mut _| self.plan(&checked, &inputs, output, params, slots);
+        // SAFETY: each job covers the output, whose axes are the input's kept ones.
+        unsafe { self.settings.produce((checked.selected, &device), checked.layout.clone(), &inputs, given, plan) }
     }
 
     fn checked_mask(&self, device: &Device) -> Result<Option<Input<'_>>> {
@@ -176,42 +102,39 @@ impl<'a> Reduce<'a> {
         if mask.dtype == DType::Bool {
             return Ok(Some(mask));
         }
-        let (ufunc, operand, from) = (ufunc.name(), "the mask".to_owned(), mask.dtype);
-        Err(Error::Cast { ufunc, operand, from, to: DType::Bool, casting: Casting::Safe })
-    }
-
-    fn initial_value(&self, selected: &Loop) -> Result<Option<Value>> {
-        let dtype = selected.outputs[0];
-        Ok(match self.initial {
-            Initial::Identity => selected.identity.map(|value| Number::from(value).to_held(dtype)),
-            Initial::Number(number) => {
-                Some(typing::convert(self.settings.ufunc, "initial", number, dtype)?)
-            }
-            Initial::FirstElement => None,
-        })
+        Err(error::cast(ufunc.name(), "the mask", mask.dtype, DType::Bool, Casting::Safe))
     }
 
     /// `inputs` is the array, then the mask if there is one.
-    fn plan(
-        &self,
-        selected: &Loop,
-        inputs: &[&ArrayRef],
-        initial: Option<Value>,
-        [kept, reduced]: [&[usize]; 2],
-        output: &ArrayRef,
-    ) -> Result<Task<'static>> {
-        let all = axes::other_than(&[], output.ndim());
-        let in_output = if self.keepdims { kept } else { &all };
-        let (mut input, mut output) = (Regrouped::new(inputs[0]), Regrouped::new(output));
-        let mut mask = inputs.get(1).copied().map(Regrouped::new);
-        let read = [&mut input].into_iter().chain(&mut mask).map(|array| (array, kept));
-        axes::merge(read.chain([(&mut output, in_output)]), Walk::Freely)?;
-        let kept = input.ndim();
-        let is_free = is_reorderable(self.settings.ufunc.definition, selected);
-        let walk = if is_free { Walk::Freely } else { Walk::RowMajor };
-        axes::merge([&mut input].into_iter().chain(&mut mask).map(|array| (array, reduced)), walk)?;
-        output.push(1, 0);
-        let (input, mask, output) = (input.finish(), mask.map(Regrouped::finish), output.finish());
-        Ok(Task::Reduce(Reduction { input, kept, mask, initial, starts: None, output }))
+    fn plan(&self, checked: &Checked, inputs: &[&ArrayRef], output: &ArrayRef, params: Params, slots: &mut Slots) -> Result<Jobs> {
+        let &Checked { selected, is_reorderable, ref reduced, initial, .. } = checked;
+        let (definition, mut input, mut jobs) = (self.settings.ufunc.definition, inputs[0].view(), Jobs::new());
+        let output = output.with_layout(with_reduced_axes(&output.layout, reduced, input.ndim()));
+        if output.is_empty() {
+            return Ok(jobs);
+        } else if let Some(initial) = initial.filter(|_| input.is_empty()) {
+            let initial = slots.keep(array_of(initial, output.dtype, &output.device())?);
+            return Ok(Jobs::from_buf([cast::job(&initial, &output, slots)]));
+        }
+
+        let Combining { lift, mut accumulator } = Combining::new(definition, selected, params, initial);
+        if initial.is_none() && selected.inputs[0] != selected.inputs[1] {
+            // The first element is converted to the dtype of the results, unlike the others.
+            let axis = reduced.first().filter(|&&axis| input.shape()[axis] > 1);
+            let Some(&axis) = axis else { return Ok(Jobs::from_buf([cast::job(&input, &output, slots)])) };
+            let (first, rest) = input.split_at(axis, 1)?;
+            jobs.push(cast::job(&first, &output, slots));
+            (input, accumulator.start) = (rest, Start::Outputs);
+        }
+        let mut job = Job::new(definition.name, lift);
+        job.sink = Sink::Reduce(job::Reduce { accumulators: vec![accumulator], segments: None });
+        job.inputs.push(slots.operand(&input));
+        job.outputs.push(slots.operand(&output));
+        job.mask = inputs.get(1).map(|mask| slots.operand(mask));
+        let arrays = [&*input, &output].into_iter().chain(inputs.get(1).copied());
+        let operands = PerOperand::from_iter(arrays.map(|array| array.layout.all_axes()));
+        Domain { shape: input.shape(), operands: &operands }.reduce_into(&mut job, reduced, operands[0], is_reorderable);
+        jobs.push(job);
+        Ok(jobs)
     }
 }

@@ -1,12 +1,16 @@
 //! `reduceat`.
 
+use std::sync::Arc;
+
+use ufunc_plan::job::{Job, Reduce, Sink};
+
+use super::accumulator::Combining;
+use super::indices;
 use super::input::Input;
-use super::settings::{Settings, common_options, result_options};
-use super::task::{Reduction, Task};
+use super::settings::{Settings, along_axis, common_options, result_options};
 use super::typing::Types;
-use super::{axes, indices};
 use crate::casting::Kind;
-use crate::error::{Error, Result};
+use crate::error::{self, Result};
 use crate::{Array, ArrayRef, Casting, DType, Device, Operand, Ufunc};
 
 /// A reduction of segments that has not run yet, from [`Ufunc::reduceat`].
@@ -32,44 +36,36 @@ impl<'a> ReduceAt<'a> {
     }
 
     common_options!('a);
-    result_options!();
+    result_options!(dtype);
 
     fn execute(&self, given: Option<&ArrayRef>) -> Result<Option<Array>> {
         let ufunc = self.settings.ufunc;
         let device = self.settings.device(self.array.array().into_iter().chain(given))?;
         let input = Input::new(ufunc, "array", &self.array, &device)?;
-        let axis = axes::required(ufunc, "reduceat", self.axis, input.ndim())?;
-        let starts = self.checked_starts(axis, input.shape()[axis])?;
+        let axis = ufunc.required_axis("reduceat", self.axis, input.ndim())?;
+        let starts: Arc<[usize]> = self.checked_starts(axis, input.shape()[axis])?.into();
         let output = given.map(ArrayRef::dtype);
         let types = Types { input: input.dtype, requested: self.dtype, output };
         let selected = types.uniform_loop(ufunc, "reduceat")?;
 
         let mut shape = input.layout.shape.clone();
         shape[axis] = starts.len();
-        let layout = axes::layout_like(&input.layout, &shape, selected.outputs[0])?;
-        let plan = |[input, output]: [ArrayRef; 2]| {
-            let (kept, starts) = (input.ndim() - 1, Some(&*starts));
-            Task::Reduce(Reduction { input, kept, mask: None, initial: None, starts, output })
+        let layout = input.layout.like(&shape, selected.outputs[0])?;
+        let plan = |output: &ArrayRef, params, slots: &mut _| {
+            let Combining { lift, accumulator } = Combining::new(ufunc.definition, selected, params, None);
+            let reduce = Reduce { accumulators: vec![accumulator], segments: Some(starts.clone()) };
+            let job = Job { sink: Sink::Reduce(reduce), ..Job::new(ufunc.name(), lift) };
+            Ok(along_axis(job, [&input, output], axis, slots))
         };
-        self.settings.produce((selected, &device), layout, &[&input], given, |output| {
-            let arrays = (!output.is_empty()).then(|| axes::move_last(&input, output, axis));
-            // SAFETY: `produce` vouches for the output, and the checks above for the rest.
-            unsafe { self.settings.execute(selected, arrays.transpose()?.map(plan)) }
-        })
+        // SAFETY: the starts are in range, and the output has a result for each.
+        unsafe { self.settings.produce((selected, &device), layout, &[&input], given, plan) }
     }
 
     fn checked_starts(&self, axis: usize, len: usize) -> Result<Vec<usize>> {
         let ufunc = self.settings.ufunc;
         let starts = Input::new(ufunc, "starts", &self.starts, &Device::cpu())?;
         if Kind::of(starts.dtype) > Kind::Int {
-            let (ufunc, operand, from) = (ufunc.name(), "the starts".to_owned(), starts.dtype);
-            return Err(Error::Cast {
-                ufunc,
-                operand,
-                from,
-                to: DType::I64,
-                casting: Casting::Safe,
-            });
+            return Err(error::cast(ufunc.name(), "the starts", starts.dtype, DType::I64, Casting::Safe));
         }
         if starts.ndim() != 1 {
             let shape = starts.shape();
@@ -77,7 +73,7 @@ impl<'a> ReduceAt<'a> {
         }
         indices::read(&starts, |index| match usize::try_from(index) {
             Ok(start) if start < len => Ok(start),
-            _ => Err(Error::Index { index, axis, len }),
+            _ => Err(error::index(index, axis, len)),
         })
     }
 }

@@ -1,15 +1,16 @@
 //! The options that all methods have, and the steps from a checked call to its device.
 
 use ufunc_kernel::table::Loop;
+use ufunc_plan::PerOperand;
+use ufunc_plan::axes::{self, Domain};
+use ufunc_plan::job::{Job, Params};
 
-use super::task::{Operation, Task};
-use crate::call::params::{Arguments, TableCopies};
+use crate::call::params::Arguments;
 use crate::device::common_device;
-use crate::error::{Error, Result};
-use crate::launch::{Params, PerOperand};
+use crate::error::{self, Result};
 use crate::layout::Layout;
-use crate::plan::overlap::{self, Extent};
-use crate::{Array, ArrayRef, Device, Event, Ufunc, cast};
+use crate::slots::Slots;
+use crate::{Array, ArrayRef, Device, Event, Ufunc, cast, overlap};
 
 #[derive(Clone, Debug)]
 pub(super) struct Settings<'a> {
@@ -33,55 +34,77 @@ impl Settings<'_> {
         Ok(device)
     }
 
-    /// Has `compute` fill an array of the loop's dtype and the shape of `layout`, on `device`.
+    /// The parameters for `selected`, with tables that are apart from `written`.
+    pub fn params(&self, selected: &Loop, written: &ArrayRef, slots: &mut Slots) -> Result<Params> {
+        let mut params = Params::new();
+        self.params.convert(self.ufunc, selected, &mut params)?;
+        self.params.stage_tables(selected, &[written.extent()], self.strict, slots, &mut params)?;
+        Ok(params)
+    }
+
+    /// Runs the jobs that `plan` gives to fill an array of the loop's dtype and the shape of `layout`.
     ///
     /// That is `given` itself if it has this dtype and overlaps none of `inputs`. Otherwise it is a
     /// new one with `layout`, which is converted into `given` or, failing that, returned.
-    pub fn produce(
+    ///
+    /// # Safety
+    ///
+    /// The jobs fill the array that `plan` is passed, read only that, `inputs` and arrays of their own,
+    /// and otherwise meet the conditions of [`Job`] on `device`. `given` may be written.
+    pub unsafe fn produce(
         &self,
         (selected, device): (&Loop, &Device),
         layout: Layout,
         inputs: &[&ArrayRef],
         given: Option<&ArrayRef>,
-        compute: impl FnOnce(&ArrayRef) -> Result<()>,
+        plan: impl Fn(&ArrayRef, Params, &mut Slots) -> Result<Jobs>,
     ) -> Result<Option<Array>> {
         let dtype = selected.outputs[0];
+        let prepare = |output: &ArrayRef| -> Result<_> {
+            let mut slots = Slots::default();
+            Ok((plan(output, self.params(selected, output, &mut slots)?, &mut slots)?, slots))
+        };
+        // SAFETY: the caller's promise, and the output is apart from the inputs.
+        let run = |(jobs, slots): (Jobs, Slots)| unsafe {
+            jobs.chunks(1).try_for_each(|job| device.run(job, &slots.memory, self.strict))
+        };
         if let Some(given) = given {
             if given.shape() != &*layout.shape {
-                let (expected, found) = (layout.shape.to_vec(), given.shape().to_vec());
-                return Err(Error::OutputShape { expected, found });
+                return Err(error::output_shape(&layout.shape, given.shape()));
             }
-            overlap::check_distinct(given)?;
-            let extent = Extent::of(given);
-            let overlaps = inputs.iter().any(|input| extent.may_overlap(&Extent::of(input)));
-            if given.dtype == dtype && !overlaps {
-                return compute(given).map(|()| None);
+            overlap::check_distinct(&given.layout)?;
+            if given.dtype == dtype && !inputs.iter().any(|input| given.extent().may_overlap(&input.extent())) {
+                // A second job could fail after the first has written.
+                if let Some(one) = Some(prepare(given)?).filter(|(jobs, _)| jobs.len() < 2) {
+                    return run(one).map(|()| None);
+                }
             }
         }
-        // SAFETY: `compute` writes every element, and an error drops the array.
+        // SAFETY: the jobs write every element, and an error drops the array.
         let result = unsafe { Array::allocate(layout, dtype, device, false)? };
-        compute(&result)?;
+        run(prepare(&result)?)?;
         let Some(given) = given else { return Ok(Some(result)) };
         // SAFETY: `given` was checked above, and `result` is new.
         unsafe { cast::write(&result, given, self.strict).map(|()| None) }
     }
+}
 
-    /// Checks the parameters, then runs `task`, if there is one, with the loop `selected`.
-    ///
-    /// # Safety
-    ///
-    /// But for its parameters, `task` meets the conditions of [`super::task`].
-    pub unsafe fn execute(&self, selected: &'static Loop, task: Option<Task<'_>>) -> Result<()> {
-        let (mut copies, mut params) = (TableCopies::new(), Params::new());
-        self.params.convert(self.ufunc, selected, &mut params)?;
-        let Some(task) = task else { return Ok(()) };
-        let written = task.written();
-        let extents = [Extent::of(written)];
-        self.params.stage_tables(selected, &extents, self.strict, &mut copies, &mut params)?;
-        let operation = Operation { definition: self.ufunc.definition, selected, params: &params };
-        // SAFETY: the caller's promise, and the parameters have just been converted.
-        unsafe { written.device().execute_method(&operation, &task, self.strict) }
+/// Jobs to run in turn. There are none for an empty result.
+pub(super) type Jobs = smallvec::SmallVec<[Job; 1]>;
+
+/// Gives `job` its operands, with lines that run along `axis`. `output` has the other axes of `input`.
+pub(super) fn along_axis(mut job: Job, [input, output]: [&ArrayRef; 2], axis: usize, slots: &mut Slots) -> Jobs {
+    if output.is_empty() {
+        return Jobs::new();
     }
+    job.inputs.push(slots.operand(input));
+    job.outputs.push(slots.operand(output));
+    let operands = [input.layout.all_axes(), output.layout.all_axes()];
+    let domain = Domain { shape: input.shape(), operands: &operands };
+    domain.merge_into(&mut job, axes::other_than(&[axis], input.ndim()), Some(operands[0]));
+    job.outer = job.shape.len();
+    domain.keep_in(&mut job, axis);
+    Jobs::from_buf([job])
 }
 
 /// The builder methods of a type with a field `settings`.
@@ -107,12 +130,12 @@ macro_rules! common_options {
     };
 }
 
-/// The builder methods of a type with a field `dtype`, whose `execute` ends in [`Settings::produce`].
+/// The builder methods of a type that keeps a dtype in the given field, and whose `execute` ends in [`Settings::produce`].
 macro_rules! result_options {
-    () => {
+    ($($dtype:ident).+) => {
         /// Converts the elements to `dtype`, whatever that loses, and computes in it.
         pub fn dtype(mut self, dtype: crate::DType) -> Self {
-            self.dtype = Some(dtype);
+            self.$($dtype).+ = Some(dtype);
             self
         }
 

@@ -178,10 +178,11 @@ impl Layout {
         Axes { shape: &self.shape[..ndim], strides: &self.strides[..ndim] }
     }
 
-    /// The length and stride of each of the last `core` axes, which it has.
+    /// The length and stride of each of its last axes, broadcast to `core`.
     #[inline]
-    pub fn core(&self, core: usize) -> Vec<(usize, isize)> {
-        if core == 0 { Vec::new() } else { self.axes().skip(self.ndim() - core).collect() }
+    pub fn core(&self, core: &[usize]) -> Vec<(usize, isize)> {
+        let stride = |axis| self.all_axes().broadcast_stride(axis, core.len());
+        if core.is_empty() { Vec::new() } else { zip(core.iter().copied(), (0..core.len()).map(stride)).collect() }
     }
 }
 

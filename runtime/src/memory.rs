@@ -1,0 +1,94 @@
+//! An array's memory, on either kind of device.
+
+use std::ptr::NonNull;
+
+use crate::Device;
+#[cfg(feature = "gpu")]
+use crate::device::Backend;
+use crate::error::Result;
+
+/// The buffer that a layout indexes. It does not keep host memory alive.
+#[derive(Clone, Debug)]
+pub(crate) enum Memory {
+    /// The address of element 0, aligned for the dtype.
+    Host(NonNull<u8>),
+    #[cfg(feature = "gpu")]
+    Gpu(ufunc_gpu::Buffer),
+}
+
+// SAFETY: this is only an address. Arrays and views apply Rust's borrowing rules to what it names.
+unsafe impl Send for Memory {}
+// SAFETY: as above.
+unsafe impl Sync for Memory {}
+
+impl Memory {
+    #[inline]
+    pub fn device(&self) -> Device {
+        match self {
+            Memory::Host(_) => Device::cpu(),
+            #[cfg(feature = "gpu")]
+            Memory::Gpu(buffer) => Device(Backend::Gpu(buffer.gpu().clone())),
+        }
+    }
+
+    /// The address of host memory.
+    #[inline]
+    pub fn host(&self) -> Option<NonNull<u8>> {
+        match self {
+            Memory::Host(start) => Some(*start),
+            #[cfg(feature = "gpu")]
+            Memory::Gpu(_) => None,
+        }
+    }
+
+    #[cfg(feature = "gpu")]
+    #[inline]
+    pub fn buffer(&self) -> Option<&ufunc_gpu::Buffer> {
+        match self {
+            Memory::Host(_) => None,
+            Memory::Gpu(buffer) => Some(buffer),
+        }
+    }
+
+    /// An address space, and the byte address in it of element 0. The host is space 0, and each
+    /// device buffer is a space of its own.
+    #[inline]
+    pub fn address(&self) -> (usize, usize) {
+        match self {
+            Memory::Host(start) => (0, start.addr().get()),
+            #[cfg(feature = "gpu")]
+            Memory::Gpu(buffer) => (buffer.address_space(), 0),
+        }
+    }
+
+    /// Copies `bytes` bytes from byte `start` of this memory to the beginning of `target`. At least
+    /// one of the two is the host's.
+    ///
+    /// # Safety
+    ///
+    /// Both ranges are in bounds, and nothing else uses the target's, which may be uninitialised.
+    /// A target on a GPU is new: the rest of its last word changes too.
+    pub unsafe fn transfer(&self, start: usize, bytes: usize, target: &Memory) -> Result<()> {
+        match (self, target) {
+            // SAFETY: the caller's promise.
+            (Memory::Host(from), Memory::Host(to)) => unsafe {
+                from.add(start).copy_to_nonoverlapping(*to, bytes);
+            },
+            #[cfg(feature = "gpu")]
+            (Memory::Host(from), Memory::Gpu(to)) => {
+                // SAFETY: the caller's promise.
+                let source = unsafe { std::slice::from_raw_parts(from.add(start).as_ptr(), bytes) };
+                to.gpu().upload(source, to)?;
+            }
+            #[cfg(feature = "gpu")]
+            (Memory::Gpu(from), Memory::Host(to)) => {
+                // SAFETY: the caller's promise.
+                let target = unsafe { std::slice::from_raw_parts_mut(to.as_ptr().cast(), bytes) };
+                from.gpu().download(from, start, target)?;
+            }
+            #[cfg(feature = "gpu")]
+            (Memory::Gpu(_), Memory::Gpu(_)) => unreachable!("one side is the host"),
+        }
+        Ok(())
+    }
+}
