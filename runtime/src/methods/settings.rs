@@ -110,7 +110,8 @@ macro_rules! common_options {
 /// The builder methods of a type with a field `dtype`, whose `execute` ends in [`Settings::produce`].
 macro_rules! result_options {
     () => {
-        /// Converts the elements to `dtype`, whatever that loses, and computes in it.
+        /// Computes in `dtype`. A loop `(dtype, dtype) -> dtype` converts the elements, whatever
+        /// that loses. Without one, `reduce` takes a loop `(dtype, B) -> dtype` whose `B` holds them.
         pub fn dtype(mut self, dtype: crate::DType) -> Self {
             self.dtype = Some(dtype);
             self

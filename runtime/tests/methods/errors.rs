@@ -44,6 +44,27 @@ fn methods_need_a_suitable_ufunc_and_loop() {
 }
 
 #[test]
+fn a_fold_into_another_dtype_says_what_to_pass() -> Outcome {
+    let (count, singles, doubles) = (count_positive::UFUNC, &[7.5_f32, 0.5, -1.0], &[0.5_f64]);
+    assert_refused! {
+        count.reduce(singles).run() => NoLoop, "pass uint32 as `dtype`, and `initial`";
+        count.reduce(singles).initial(0).run() => NoLoop, "pass uint32 as `dtype`";
+        count.reduce(doubles).run() => NoLoop, "as `x`, and float64 does not cast safely";
+        count.reduce(doubles).dtype(U32).run() => NoLoop, "convert the array first";
+        count.reduce(singles).dtype(F32).run() => NoLoop, "`reduce` in float32";
+        count.accumulate(singles).run() => NoLoop, "one dtype throughout";
+        count.reduceat(singles, &[0]).run() => NoLoop, "one dtype throughout";
+    }
+    on_each_device(|device| {
+        let singles = vector(device, singles);
+        let fold = || count.reduce(&singles).dtype(U32);
+        assert_holds(&*fold().initial(0).run()?, &[], &[2_u32]);
+        assert_holds(&*fold().run()?, &[], &[7 + 1_u32]);
+        Ok(())
+    })
+}
+
+#[test]
 fn axes_must_exist_and_differ() -> Outcome {
     let (matrix, single) = (Array::from_vec(vec![1_i32], &[1, 1])?, 3);
     let deep = Array::from_vec(vec![1_i32], &[1; MAX_DIMS])?;

@@ -75,6 +75,12 @@ ufunc!(
         amount + amount * percent as f32 / 100.0
     }
 
+    /// Its elements do not cast safely to its result.
+    #[types]
+    pub fn count_positive(acc: u32, x: f32) -> u32 {
+        acc + (x > 0.0) as u32
+    }
+
     /// A finite automaton.
     #[types]
     pub fn advance(state: i32, symbol: i32, #[param] next: &[i32]) -> i32 {
