@@ -2,3 +2,5 @@
 
 mod ndarrays;
 mod npy;
+#[cfg(unix)]
+mod npy_targets;

@@ -12,6 +12,10 @@ fn path(name: &str) -> PathBuf {
 fn file(descriptor: &str, fortran: &str, shape: &str, data: &[u8]) -> Vec<u8> {
     let header =
         format!("{{'descr': {descriptor}, 'fortran_order': {fortran}, 'shape': {shape}, }}  \n");
+    with_header(&header, data)
+}
+
+fn with_header(header: &str, data: &[u8]) -> Vec<u8> {
     [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), data]
         .concat()
 }
@@ -35,6 +39,66 @@ fn reads_both_orders_of_axes_and_of_bytes() -> Result<(), Error> {
         [false, true, true]
     );
     assert_eq!(read("empty", &file("'<f8'", "False", "(0, 3)", &[]))?.shape(), [0, 3]);
+    Ok(())
+}
+
+#[test]
+fn reads_the_headers_that_numpy_loads() -> Result<(), Error> {
+    let headers = [
+        "{'descr': '>i2', 'fortran_order': False, 'shape': (1L, 2L), }\n",
+        "{u'descr': u'>i2', u'fortran_order': False, U\"shape\": (1, 2L)}\n",
+        "{\n  'descr': '>i2',\n  'fortran_order': False,\n  'shape': (1,\n2)\n}\n\n",
+        "{'descr': '>i2',\r\n\t'fortran_order': False,\r\n\t'shape': (1, 2)}\r\n",
+        " {'shape':(1,2),'fortran_order':False,'descr':'>h'}",
+        "{'descr': '>i2', # it's [big]\n'fortran_order': False, 'shape': (1, 2)}\n   ",
+    ];
+    for header in headers {
+        let array = read("spelled", &with_header(header, &[0, 3, 1, 0]))?;
+        assert_eq!(
+            (array.shape(), array.to_vec::<i16>()?),
+            (&[1, 2][..], vec![3, 256]),
+            "{header}"
+        );
+    }
+    for version in [2, 3] {
+        let header = headers[2].as_bytes();
+        let start = [&b"\x93NUMPY"[..], &[version, 0, header.len() as u8, 0, 0, 0]].concat();
+        let array = read("spelled", &[&start, header, &[0, 3, 1, 0]].concat())?;
+        assert_eq!(array.to_vec::<i16>()?, [3, 256]);
+    }
+    Ok(())
+}
+
+#[test]
+fn reads_each_spelling_of_a_dtype() -> Result<(), Error> {
+    use DType::*;
+
+    let long = if size_of::<std::ffi::c_long>() == 8 { U64 } else { U32 };
+    let spellings = [
+        (Bool, "|? ? b1 bool bool_"),
+        (I8, "|b <b i1 int8 byte"),
+        (U8, "|B u1 uint8 ubyte"),
+        (I16, "<h short"),
+        (U16, ">H ushort"),
+        (I32, "<i =i4 intc"),
+        (U32, "<I uint32"),
+        (I64, "<q int64 longlong"),
+        (U64, "<Q <u8"),
+        (long, "<L ulong"),
+        (F16, "<e half"),
+        (F32, "<f single float32"),
+        (F64, "<d =d |d d f8 float double"),
+        (C64, "<F complex64"),
+        (C128, ">D complex cdouble"),
+    ];
+    for (dtype, spellings) in spellings {
+        for spelling in spellings.split(' ') {
+            let bytes = file(&format!("'{spelling}'"), "False", "(1,)", &[0; 16]);
+            assert_eq!(read("dtype", &bytes)?.dtype(), dtype, "{spelling}");
+        }
+    }
+    let big = file("'>d'", "False", "(1,)", &1.5_f64.to_be_bytes());
+    assert_eq!(read("dtype", &big)?.to_vec::<f64>()?, [1.5]);
     Ok(())
 }
 
@@ -78,6 +142,12 @@ fn bad_files_are_refused_with_their_cause() {
         (file("'<f8'", "False", "(-1,)", &[]), "shape"),
         (file("'<f8'", "False", &"(".repeat(5000), &[]), "not supported"),
         (file("'<f16'", "False", "(1,)", &[0; 16]), "'<f16' is not supported"),
+        (file("'<g'", "False", "(1,)", &[0; 16]), "'<g' is not supported"),
+        (file("'bfloat16'", "False", "(1,)", &[0; 2]), "'bfloat16' is not supported"),
+        (file("'<f8L'", "False", "(1,)", &[0; 8]), "'<f8L' is not supported"),
+        (file("''", "False", "(1,)", &[0; 8]), "'' is not supported"),
+        (file("'<f8'", "False", "(1L2,)", &[0; 96]), "header"),
+        (b"\x93NUMPY\x04\x00\0\0\0\0".to_vec(), "version is 4.0"),
         (file("'<U3'", "False", "(1,)", &[0; 12]), "'<U3' is not supported"),
         (file("'|O'", "False", "(1,)", &[]), "'|O' is not supported"),
         (file("[('x', '<f4')]", "False", "(1,)", &[0; 4]), "structured"),
