@@ -1,6 +1,7 @@
 //! Devices, data and comparisons that the tests share.
 
-use std::sync::LazyLock;
+use std::io::{Write, stderr};
+use std::sync::{LazyLock, Once};
 
 use fastrand::Rng;
 use ufunc_runtime::{
@@ -30,7 +31,10 @@ pub fn open(options: GpuOptions) -> Option<Device> {
     match options.open() {
         Ok(device) => Some(device),
         Err(Error::NoGpu) if std::env::var("UFUNC_REQUIRE_GPU").as_deref() != Ok("1") => {
-            eprintln!("skipped: there is no GPU adapter");
+            // Unlike `eprintln!`, this is not hidden when the test passes.
+            static REPORT: Once = Once::new();
+            REPORT
+                .call_once(|| _ = writeln!(stderr(), "skipped the GPU tests: there is no adapter"));
             None
         }
         Err(error) => panic!("{error}"),

@@ -1,5 +1,6 @@
 //! The devices under test, and ways to get values to and from them.
 
+use std::io::{Write, stderr};
 use std::sync::{LazyLock, Mutex};
 
 use ufunc_runtime::{Array, ArrayRef, ArrayView, Device, Element, Error, set_num_threads};
@@ -11,7 +12,8 @@ pub fn devices() -> &'static [Device] {
     static DEVICES: LazyLock<Vec<Device>> = LazyLock::new(|| match Device::gpu() {
         Ok(gpu) => vec![Device::cpu(), gpu],
         Err(Error::NoGpu) if std::env::var("UFUNC_REQUIRE_GPU").as_deref() != Ok("1") => {
-            eprintln!("skipped on the GPU: there is no adapter");
+            // Unlike `eprintln!`, this is not hidden when the test passes.
+            _ = writeln!(stderr(), "skipped the GPU tests: there is no adapter");
             vec![Device::cpu()]
         }
         Err(error) => panic!("{error}"),

@@ -1,7 +1,15 @@
 //! Runs a ufunc everywhere that it can run, and compares bits.
 
+use std::io::Write;
+use std::sync::Once;
+
 use fastrand::Rng;
 use runtime::{Array, Complex, CpuLevel, DType, Device, Element, Error, Operand, Ufunc};
+
+/// Says what was skipped and why. Unlike `eprintln!`, it is not hidden when the test passes.
+pub fn report_skipped(what: &str) {
+    _ = writeln!(std::io::stderr(), "skipped {what}");
+}
 
 /// A one-dimensional array on the CPU.
 pub fn column<T: Element>(values: impl IntoIterator<Item = T>) -> Array {
@@ -20,10 +28,11 @@ pub fn assert_everywhere(ufunc: &'static Ufunc, inputs: &[Array], expected: &[Ar
     }
     match Device::gpu() {
         Ok(gpu) => outcomes.push(("the GPU".to_owned(), run(ufunc, inputs, &gpu).unwrap())),
-        Err(error) if std::env::var("UFUNC_REQUIRE_GPU").is_ok_and(|value| value == "1") => {
-            panic!("{error}")
+        Err(Error::NoGpu) if std::env::var("UFUNC_REQUIRE_GPU").as_deref() != Ok("1") => {
+            static REPORT: Once = Once::new();
+            REPORT.call_once(|| report_skipped("the GPU tests: there is no adapter"));
         }
-        Err(error) => eprintln!("skipped on the GPU: {error}"),
+        Err(error) => panic!("{error}"),
     }
     for (target, outputs) in outcomes {
         assert_eq!(outputs.len(), expected.len());

@@ -22,7 +22,7 @@ def gpu():
     try:
         ufuncs.gpu_info()
     except RuntimeError as error:
-        if os.environ.get("UFUNC_REQUIRE_GPU") == "1":
+        if os.environ.get("UFUNC_REQUIRE_GPU") == "1" or "no GPU is available" not in str(error):
             raise
         pytest.skip(str(error))
     fallbacks = ufuncs.fallback_count()

@@ -3,6 +3,7 @@
 //! `scripts/accuracy` compares them with an independent reference.
 
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_PI, FRAC_2_SQRT_PI, LN_2, PI};
+use std::io::{Write, stderr};
 
 use ufunc_kernel::math::real;
 
@@ -205,7 +206,9 @@ fn single_precision_is_within_4_ulp_of_double() {
 #[test]
 fn cpython_cases() {
     let Some(folder) = std::env::var_os("UFUNC_REFERENCE_DIR") else {
-        return eprintln!("skipped: UFUNC_REFERENCE_DIR is not set");
+        // Unlike `eprintln!`, this is not hidden when the test passes.
+        _ = writeln!(stderr(), "skipped CPython's special functions: set UFUNC_REFERENCE_DIR");
+        return;
     };
     let path = std::path::Path::new(&folder).join("cpython-mathdata/math_testcases.txt");
     let mut checked = 0;

@@ -89,7 +89,17 @@ snapshots! {
     }
 }
 
+/// rustc's wording and layout drift, so the expected text is that of the oldest supported version.
 #[test]
 fn diagnostics() {
+    let expected = env!("CARGO_PKG_RUST_VERSION");
+    let rustc = std::env::var_os("RUSTC").unwrap_or("rustc".into());
+    let found = std::process::Command::new(rustc).arg("--version").output().unwrap().stdout;
+    let is_required = std::env::var("UFUNC_REQUIRE_DIAGNOSTICS").as_deref() == Ok("1");
+    if !is_required && !found.starts_with(format!("rustc {expected}.").as_bytes()) {
+        return ufunc_compiler_tests::check::report_skipped(&format!(
+            "the diagnostics: they are those of Rust {expected}; set UFUNC_REQUIRE_DIAGNOSTICS=1"
+        ));
+    }
     trybuild::TestCases::new().compile_fail("tests/ui/*.rs");
 }
