@@ -15,7 +15,7 @@ fn open(options: GpuOptions) -> Option<Device> {
 }
 
 /// It binds 256 KiB, and starts 1024 workgroups of 64 invocations.
-fn cramped() -> Option<Device> {
+pub fn cramped() -> Option<Device> {
     open(GpuOptions::new().limits(wgpu::Limits {
         max_storage_buffer_binding_size: 256 << 10,
         max_compute_workgroups_per_dimension: 32,

@@ -8,6 +8,8 @@ mod large;
 #[cfg(feature = "gpu")]
 mod limits;
 mod memory;
+mod order;
+mod products;
 mod random;
 mod reduce;
 mod semantics;
