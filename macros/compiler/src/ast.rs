@@ -11,12 +11,26 @@ pub struct Invocation {
     /// `const` items, and the constant expressions in types and attributes.
     pub constants: Vec<ConstItem>,
     pub imports: Vec<Import>,
+    /// The names that the patterns of all bodies bind.
+    pub variables: Vec<Variable>,
 }
 
 pub type FunctionId = usize;
 pub type ConstId = usize;
 pub type LocalId = usize;
 pub type ExprId = usize;
+
+/// How a local is declared and used.
+pub struct Variable {
+    pub name: Ident,
+    pub mutability: Option<syn::Token![mut]>,
+    /// Whether it is also a field's name, as in `Complex { re, im }`.
+    pub is_shorthand: bool,
+    /// The lint attributes around it, outermost first.
+    pub levels: Vec<proc_macro2::TokenStream>,
+    pub is_read: bool,
+    pub is_assigned: bool,
+}
 
 /// A ufunc or helper of another invocation.
 pub struct Import {

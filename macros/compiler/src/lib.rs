@@ -10,6 +10,7 @@ mod ir;
 mod library;
 mod limits;
 mod link;
+mod lints;
 mod lower;
 mod parse;
 mod program;
@@ -46,6 +47,10 @@ pub fn expand(input: TokenStream) -> TokenStream {
     let Program { instances, mut report, .. } = program;
 
     let mut tokens = emit::items(&request, &source, &families, &instances, &mut report);
+    // After a mistake, parts of a body may not have been read.
+    if report.is_clean() {
+        tokens.extend(lints::items(&source.variables));
+    }
     tokens.extend(report.into_compile_errors());
     tokens
 }

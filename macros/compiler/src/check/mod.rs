@@ -212,7 +212,14 @@ impl<'c, 's> Checker<'c, 's> {
         let [expected, found] = [expected, found].map(|ty| self.unknowns.defaulted(ty));
         let advice = match (&expected, &found) {
             (Type::Scalar(Scalar::Bool), Type::Scalar(_)) => "; compare it, as in `x != 0`".into(),
-            (Type::Scalar(_), Type::Scalar(_)) => format!("; convert it with `as {expected}`"),
+            (Type::Scalar(_), Type::Scalar(_)) => {
+                format!("; convert it with `as {}`", self.spelling(&expected))
+            }
+            (Type::Complex(_), Type::Scalar(_))
+                if let Some(name) = self.variable_for(&expected) =>
+            {
+                format!("; convert it with `as {name}`")
+            }
             (Type::Complex(_), Type::Scalar(_)) => "; write `Complex::new(x, 0.0)`".into(),
             (Type::Scalar(_), Type::Complex(_)) => "; take `.re`, `.im` or `.norm()`".into(),
             _ if found == Type::UNIT => {
@@ -221,6 +228,16 @@ impl<'c, 's> Checker<'c, 's> {
             _ => String::new(),
         };
         self.error(site, format!("expected `{expected}`, found `{found}`{advice}"));
+    }
+
+    /// The type variable that stands for `ty` in this instance.
+    fn variable_for(&self, ty: &Type) -> Option<&str> {
+        self.bindings.0.iter().find(|(_, bound)| bound == ty).map(|(name, _)| name.as_str())
+    }
+
+    /// How to write `ty` so that the other instances are likely to agree.
+    fn spelling(&self, ty: &Type) -> String {
+        self.variable_for(ty).map_or_else(|| ty.to_string(), str::to_owned)
     }
 
     fn error(&mut self, site: impl Into<Site>, message: impl Display) -> Type {

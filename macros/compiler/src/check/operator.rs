@@ -36,6 +36,11 @@ impl Class {
         let is = |test: fn(Scalar) -> bool| ty.scalar().is_some_and(test);
         let (is_bool, is_integer) = (is(|s| s == Scalar::Bool), is(Scalar::is_integer));
         let (holds, message) = match self {
+            Class::Number | Class::Real | Class::Negatable | Class::Bits | Class::Shiftable
+                if let Some(fault) = operator_fault(ty) =>
+            {
+                return Some(fault);
+            }
             Class::Number => (
                 ty.part().is_some() && !is_bool,
                 "has no arithmetic; convert it with `as`, or use `&`, `|`, `^`",
@@ -84,6 +89,17 @@ impl Class {
         };
         (!holds).then(|| format!("`{ty}` {message}"))
     }
+}
+
+/// Why no operator takes a value of several parts.
+fn operator_fault(ty: &Type) -> Option<String> {
+    let (kind, part) = match ty {
+        Type::Array(..) => ("arrays", "element"),
+        Type::Table(_) => ("lookup tables", "element"),
+        Type::Tuple(fields) if !fields.is_empty() => ("tuples", "field"),
+        _ => return None,
+    };
+    Some(format!("{kind} have no operators, and this is `{ty}`; compute each {part} on its own"))
 }
 
 impl<'s> Checker<'_, 's> {
@@ -152,9 +168,24 @@ impl<'s> Checker<'_, 's> {
         let is_unknown = |ty: &Type| matches!(ty, Type::Unknown(_));
         let (complex, part, other, other_ty) = match (&a, &b) {
             (Type::Invalid, _) | (_, Type::Invalid) => return Some(Type::Invalid),
+            _ if let Some(fault) = [&a, &b]
+                .into_iter()
+                .find_map(|ty| operator_fault(&self.unknowns.defaulted(ty))) =>
+            {
+                return Some(self.error(whole.site, fault));
+            }
             (Type::Complex(part), _) if !b.is_complex() => (&a, part, right, &b),
             (_, Type::Complex(part)) if !a.is_complex() => (&b, part, left, &a),
             _ if effort == Effort::Wait && kinds.contains(&Some(Kind::Any)) => return None,
+            // In `n * x`, it is `n` that has to become a `T`.
+            (Type::Scalar(_), Type::Scalar(_))
+                if matches!(whole.kind, ExprKind::Binary(..))
+                    && self.variable_for(&a).is_none()
+                    && self.variable_for(&b).is_some() =>
+            {
+                self.unify(left.site, &b, &a);
+                return Some(b);
+            }
             _ => {
                 self.unify(right.site, &a, &b);
                 return Some(a);

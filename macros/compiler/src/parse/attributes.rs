@@ -11,9 +11,12 @@ use crate::limits;
 use crate::report::Site;
 use crate::types::{Bindings, Scalar, Type};
 
-/// Attributes that change nothing in a kernel, and are dropped.
+/// Attributes that change nothing in a kernel.
 const IGNORED: &[&str] =
     &["doc", "allow", "expect", "warn", "deny", "inline", "must_use", "rustfmt"];
+
+/// The lints that rustc applies to bodies, and their groups.
+const LINTS: &[&str] = &["unused_variables", "unused_mut", "unused", "warnings"];
 
 /// Collects attributes.
 pub(super) struct Attributes<'s>(Vec<&'s Attribute>);
@@ -31,6 +34,19 @@ impl Parser<'_> {
     /// Checks attributes in a place where none has a meaning.
     pub(super) fn plain_attributes(&mut self, attributes: &[Attribute]) {
         attributes.iter().for_each(|attribute| self.plain_attribute(attribute));
+    }
+
+    /// Parses under the lint levels that `attributes` set.
+    pub(super) fn under<T>(
+        &mut self,
+        attributes: &[Attribute],
+        parse: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let depth = self.levels.len();
+        self.levels.extend(attributes.iter().filter_map(lint_level));
+        let parsed = parse(self);
+        self.levels.truncate(depth);
+        parsed
     }
 
     /// Checks every attribute that `walk` visits, however deep.
@@ -109,6 +125,19 @@ impl Parser<'_> {
         self.report.accept(parsed);
         default
     }
+}
+
+/// What an attribute says about [`LINTS`]. It is repeated for each variable, so `expect` allows.
+fn lint_level(attribute: &Attribute) -> Option<proc_macro2::TokenStream> {
+    let level = match name_of(attribute.path().get_ident()?).as_str() {
+        "allow" | "expect" => quote::quote!(allow),
+        "warn" | "deny" => quote::ToTokens::to_token_stream(attribute.path()),
+        _ => return None,
+    };
+    let named = attribute.parse_args_with(|input: ParseStream| commas(input, Meta::parse)).ok()?;
+    let is_ours = |lint: &&Meta| matches!(lint, Meta::Path(path) if LINTS.iter().any(|name| path.is_ident(name)));
+    let lints: Vec<&Meta> = named.iter().filter(is_ours).collect();
+    (!lints.is_empty()).then(|| quote::quote!(#[#level(#(#lints),*)]))
 }
 
 /// `T = [f32, f64]` or `(A, B) = [(u8, f32)]`.

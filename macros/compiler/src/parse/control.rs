@@ -23,7 +23,11 @@ impl Parser<'_> {
             syn::Expr::If(branch) => self.branch(branch),
             syn::Expr::Match(choice) => {
                 let value = self.boxed(&choice.expr);
-                let arms = choice.arms.iter().map(|arm| self.scoped(|p| p.arm(arm))).collect();
+                let arms = choice
+                    .arms
+                    .iter()
+                    .map(|arm| self.under(&arm.attrs, |p| p.scoped(|p| p.arm(arm))))
+                    .collect();
                 self.node(
                     Site::from(choice.match_token.span).to(value.site),
                     ExprKind::Match(value, arms),
@@ -76,7 +80,7 @@ impl Parser<'_> {
 
     fn statement(&mut self, statement: &syn::Stmt) -> Option<Statement> {
         Some(match statement {
-            syn::Stmt::Local(local) => self.local(local),
+            syn::Stmt::Local(local) => self.under(&local.attrs, |parser| parser.local(local)),
             syn::Stmt::Expr(expr, semicolon) => {
                 Statement::Expr(self.expr(expr), semicolon.is_none())
             }

@@ -18,6 +18,19 @@ pub(super) fn bare(expr: &syn::Expr) -> &syn::Expr {
     }
 }
 
+/// The attributes of the kinds of expression that stand as statements and can bind names.
+fn attributes(expr: &syn::Expr) -> &[syn::Attribute] {
+    match expr {
+        syn::Expr::Block(block) => &block.attrs,
+        syn::Expr::If(branch) => &branch.attrs,
+        syn::Expr::Match(choice) => &choice.attrs,
+        syn::Expr::Loop(repeat) => &repeat.attrs,
+        syn::Expr::While(repeat) => &repeat.attrs,
+        syn::Expr::ForLoop(repeat) => &repeat.attrs,
+        _ => &[],
+    }
+}
+
 impl Parser<'_> {
     pub(super) fn expr(&mut self, expr: &syn::Expr) -> Expr {
         if self.depth == limits::NESTING {
@@ -26,7 +39,7 @@ impl Parser<'_> {
                 .invalid(expr, format!("this nests over {limit} deep; split it with `let`"));
         }
         self.depth += 1;
-        let parsed = self.shallow_expr(expr);
+        let parsed = self.under(attributes(expr), |parser| parser.shallow_expr(expr));
         self.depth -= 1;
         parsed
     }
@@ -54,7 +67,10 @@ impl Parser<'_> {
             syn::Expr::Unary(unary) => return self.unary(unary),
             syn::Expr::Binary(binary) => return self.binary(binary),
             syn::Expr::Assign(assign) => return self.assignment(None, &assign.left, &assign.right),
-            syn::Expr::Field(field) => return self.field(field),
+            syn::Expr::Field(field) => {
+                let base = self.expr(&field.base);
+                return self.field(base, &field.member);
+            }
             syn::Expr::Struct(parts) => return self.complex_literal(parts),
             syn::Expr::Tuple(tuple) => {
                 (tuple.paren_token.span.join().into(), ExprKind::Tuple(self.exprs(&tuple.elems)))
@@ -70,9 +86,8 @@ impl Parser<'_> {
                 (repeat.bracket_token.span.join().into(), kind)
             }
             syn::Expr::Index(index) => {
-                let base = self.boxed(&index.expr);
-                let site = base.site.to(index.bracket_token.span.close());
-                (site, ExprKind::Index(base, self.boxed(&index.index)))
+                let base = self.expr(&index.expr);
+                return self.index(base, index);
             }
             syn::Expr::Cast(cast) => {
                 let (value, ty) = (self.boxed(&cast.expr), self.type_expr(&cast.ty));
@@ -161,48 +176,17 @@ impl Parser<'_> {
         self.node(site, kind)
     }
 
-    fn assignment(
-        &mut self,
-        operator: Option<Operator>,
-        place: &syn::Expr,
-        value: &syn::Expr,
-    ) -> Expr {
-        let place = match self.place_fault(place, operator.is_none()) {
-            Some((site, message)) => {
-                self.report.error(site, message);
-                Box::new(self.node(site, ExprKind::Invalid))
-            }
-            None => self.boxed(place),
+    pub(super) fn index(&mut self, base: Expr, access: &syn::ExprIndex) -> Expr {
+        let index = match bare(&access.index) {
+            syn::Expr::Range(range) => return self.invalid(range, NO_SLICING),
+            _ => self.boxed(&access.index),
         };
-        let value = self.boxed(value);
-        self.node(place.site.to(value.site), ExprKind::Assign(operator, place, value))
+        let site = base.site.to(access.bracket_token.span.close());
+        self.node(site, ExprKind::Index(Box::new(base), index))
     }
 
-    /// Why `place` cannot be assigned to.
-    fn place_fault(&self, place: &syn::Expr, may_destructure: bool) -> Option<(Site, String)> {
-        let message = match bare(place) {
-            syn::Expr::Field(field) => return self.place_fault(&field.base, false),
-            syn::Expr::Index(index) => return self.place_fault(&index.expr, false),
-            syn::Expr::Tuple(tuple) if may_destructure => {
-                return tuple.elems.iter().find_map(|field| self.place_fault(field, true));
-            }
-            syn::Expr::Path(path) if let Some(name) = path.path.get_ident() => {
-                match self.lookup(name) {
-                    Some((Meaning::Local { is_mutable: true, .. }, _)) => return None,
-                    Some((Meaning::Local { .. }, _)) => {
-                        format!("`{name}` is not mutable; declare it as `mut {name}`")
-                    }
-                    _ => format!("`{name}` is not a variable; declare it with `let mut`"),
-                }
-            }
-            _ => "assign to a `mut` variable, or to a field or element of one".into(),
-        };
-        Some((Site::of(place), message))
-    }
-
-    fn field(&mut self, access: &syn::ExprField) -> Expr {
-        let base = self.boxed(&access.base);
-        let field = match &access.member {
+    pub(super) fn field(&mut self, base: Expr, member: &syn::Member) -> Expr {
+        let field = match member {
             syn::Member::Unnamed(position) => Field::Position(position.index as usize),
             syn::Member::Named(name) if name == "re" => Field::Re,
             syn::Member::Named(name) if name == "im" => Field::Im,
@@ -212,7 +196,7 @@ impl Parser<'_> {
                 return self.invalid(other, message);
             }
         };
-        self.node(base.site.to(Site::of(&access.member)), ExprKind::Field(base, field))
+        self.node(base.site.to(Site::of(member)), ExprKind::Field(Box::new(base), field))
     }
 
     fn complex_literal(&mut self, literal: &syn::ExprStruct) -> Expr {
@@ -279,11 +263,20 @@ fn operator(op: &BinOp) -> Option<(Operator, bool)> {
 pub(super) const NO_MACROS: &str =
     "a kernel cannot print, panic or expand macros; remove this, or return a value such as NaN";
 
+const NO_SLICING: &str =
+    "kernels have no slicing; pass the whole array or table, and loop over a range of indices";
+
 /// What to write instead of an unsupported expression.
 fn advice(expr: &syn::Expr) -> &'static str {
     match expr {
         syn::Expr::Closure(_) => "closures are not supported; write a helper `fn` in this `ufunc!`",
         syn::Expr::Macro(_) => NO_MACROS,
+        syn::Expr::Reference(borrow)
+            if let syn::Expr::Index(access) = bare(&borrow.expr)
+                && matches!(bare(&access.index), syn::Expr::Range(_)) =>
+        {
+            NO_SLICING
+        }
         syn::Expr::Reference(_) | syn::Expr::RawAddr(_) => "values are copied; remove the `&`",
         syn::Expr::Range(_) => "a range can only drive `for` or be a pattern; compare instead",
         syn::Expr::Let(_) => "`if let` and `while let` are not supported; use `match`",

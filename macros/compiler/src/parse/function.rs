@@ -23,9 +23,11 @@ impl Parser<'_> {
         };
         self.inner_attributes(|visitor| visitor.visit_block(&item.block));
         let mut arguments = Vec::new();
-        let body = self.body(false, |parser| {
-            arguments = parser.arguments(signature);
-            parser.block(&item.block)
+        let body = self.under(&item.attrs, |parser| {
+            parser.body(false, |parser| {
+                arguments = parser.arguments(signature);
+                parser.block(&item.block)
+            })
         });
         let mut function = Function {
             name: signature.ident.clone(),
@@ -143,7 +145,9 @@ impl Parser<'_> {
                 _ => format_ident!("_argument{position}"),
             };
             let ty = self.written_type(&input.ty);
-            let pattern = self.pattern_since(&input.pat, Refutable::No, first_binding);
+            let pattern = self.under(&input.attrs, |parser| {
+                parser.pattern_since(&input.pat, Refutable::No, first_binding)
+            });
             let mut argument = Argument { name, pattern, ty, is_param: false, default: None };
             for attribute in &input.attrs {
                 if attribute.path().is_ident("param") {

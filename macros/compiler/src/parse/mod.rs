@@ -7,6 +7,7 @@ mod function;
 mod imports;
 mod path;
 mod pattern;
+mod place;
 mod types;
 
 use std::collections::HashMap;
@@ -60,7 +61,11 @@ fn same_expansion(a: Span, b: Span) -> bool {
 
 #[derive(Clone, Copy)]
 enum Meaning {
-    Local { id: LocalId, is_mutable: bool, origin: Span },
+    /// `variable` is an index into [`Invocation::variables`].
+    Local {
+        id: LocalId,
+        variable: usize,
+    },
     Const(ConstId),
 }
 
@@ -87,6 +92,8 @@ struct Parser<'a> {
     type_generics: Vec<String>,
     const_generics: Vec<String>,
     scope: Vec<(String, Meaning)>,
+    /// The lint attributes around the code being parsed.
+    levels: Vec<proc_macro2::TokenStream>,
     frame: Frame,
     depth: usize,
 }
@@ -101,6 +108,7 @@ impl<'a> Parser<'a> {
             type_generics: Vec::new(),
             const_generics: Vec::new(),
             scope: Vec::new(),
+            levels: Vec::new(),
             frame: Frame::default(),
             depth: 0,
         }
@@ -162,7 +170,7 @@ impl<'a> Parser<'a> {
         }
         for (id, item) in declared {
             let ty = self.written_type(&item.ty);
-            self.define_constant(id, Some(ty), &item.expr);
+            self.under(&item.attrs, |parser| parser.define_constant(id, Some(ty), &item.expr));
         }
     }
 
@@ -191,7 +199,9 @@ impl<'a> Parser<'a> {
         let name = name_of(ident);
         let namesakes = || (0..self.scope.len()).rev().filter(|&at| self.scope[at].0 == name);
         let is_visible = |&at: &usize| match self.scope[at].1 {
-            Meaning::Local { origin, .. } => same_expansion(origin, ident.span()),
+            Meaning::Local { variable, .. } => {
+                same_expansion(self.invocation.variables[variable].name.span(), ident.span())
+            }
             Meaning::Const(_) => true,
         };
         let depth = namesakes().find(is_visible).or_else(|| namesakes().next())?;

@@ -23,7 +23,10 @@ impl Parser<'_> {
             Some((_, true)) => {
                 return self.invalid(ident, "a constant cannot use a local; use `let` instead");
             }
-            Some((Meaning::Local { id, .. }, _)) => ExprKind::Local(id),
+            Some((Meaning::Local { id, variable }, _)) => {
+                self.invocation.variables[variable].is_read = true;
+                ExprKind::Local(id)
+            }
             Some((Meaning::Const(id), _)) => ExprKind::Const(id),
             None if self.const_generics.contains(&name) => ExprKind::Length(name),
             None if let Some((owner, constant)) = self.std_constant(&[ident]) => {

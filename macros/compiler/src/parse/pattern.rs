@@ -2,7 +2,7 @@
 
 use super::types::COMPLEX_NAMES;
 use super::{Meaning, Parser, name_of};
-use crate::ast::{Pattern, PatternKind};
+use crate::ast::{Pattern, PatternKind, Variable};
 use crate::report::Site;
 
 /// Whether a pattern may fail to match, as in a `match` arm.
@@ -106,8 +106,16 @@ impl Parser<'_> {
             self.refuse(&binding.ident, format!("`{name}` is bound twice; rename one"));
         }
         let (local, is_mutable) = (self.new_local(), binding.mutability.is_some());
-        let origin = binding.ident.span();
-        self.scope.push((name, Meaning::Local { id: local, is_mutable, origin }));
+        let variable = self.invocation.variables.len();
+        self.invocation.variables.push(Variable {
+            name: binding.ident.clone(),
+            mutability: binding.mutability,
+            is_shorthand: false,
+            levels: self.levels.clone(),
+            is_read: false,
+            is_assigned: false,
+        });
+        self.scope.push((name, Meaning::Local { id: local, variable }));
         let inner = binding.subpat.as_ref();
         let inner = inner.map(|(_, inner)| Box::new(self.pattern_since(inner, refutable, since)));
         PatternKind::Bind { local, is_mutable, inner }
@@ -122,7 +130,11 @@ impl Parser<'_> {
         let site = Site::of(pattern);
         let mut parts = [(); 2].map(|()| Pattern { site, kind: PatternKind::Any });
         for field in &pattern.fields {
+            let first = self.invocation.variables.len();
             let part = self.pattern_since(&field.pat, refutable, since);
+            if let Some(variable) = self.invocation.variables.get_mut(first) {
+                variable.is_shorthand |= field.colon_token.is_none();
+            }
             match &field.member {
                 syn::Member::Named(name) if name == "re" => parts[0] = part,
                 syn::Member::Named(name) if name == "im" => parts[1] = part,

@@ -27,6 +27,16 @@ pub fn concrete_type(ty: &syn::Type) -> Option<Type> {
     known(&Parser::new(&mut Report::default()).type_expr(ty))
 }
 
+const TABLES_ARE_FLAT: &str = "a lookup table is 1-D; take `&[T]` and the length of a row, and index \
+                               it with `row * length + column`";
+
+fn is_sequence(ty: &syn::Type) -> bool {
+    match ty {
+        syn::Type::Reference(reference) => is_sequence(&reference.elem),
+        other => matches!(other, syn::Type::Slice(_) | syn::Type::Array(_)),
+    }
+}
+
 fn has_hole(ty: &TypeExpr) -> bool {
     match &ty.kind {
         TypeKind::Inferred => true,
@@ -65,6 +75,9 @@ impl Parser<'_> {
                 TypeKind::Array(element, Box::new(self.length(&array.len)))
             }
             syn::Type::Reference(reference) => match &*reference.elem {
+                syn::Type::Slice(slice) if is_sequence(&slice.elem) => {
+                    return self.invalid_type(site, TABLES_ARE_FLAT);
+                }
                 syn::Type::Slice(slice) if reference.mutability.is_none() => {
                     TypeKind::Table(Box::new(self.type_expr(&slice.elem)))
                 }
@@ -91,8 +104,13 @@ impl Parser<'_> {
             ("Complex", [part]) => complex(part.clone()),
             ("Complex32", []) => TypeKind::Known(Type::complex(Scalar::F32)),
             ("Complex64", []) => TypeKind::Known(Type::complex(Scalar::F64)),
-            ("isize" | "i128" | "u128", _) => {
-                return self.invalid_type(site, format!("kernels have no `{name}`; use `i64`"));
+            ("isize", _) => return self.invalid_type(site, "kernels have no `isize`; use `i64`"),
+            ("i128" | "u128", _) => {
+                let message = format!(
+                    "kernels have no `{name}`; `let (low, high) = a.widening_mul(b)` gives both \
+                     words of a product, and `carrying_add` adds words"
+                );
+                return self.invalid_type(site, message);
             }
             _ => {
                 let message = format!(

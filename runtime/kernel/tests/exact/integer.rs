@@ -75,6 +75,7 @@ macro_rules! common_tests {
                     check!(pow(x, count), x.wrapping_pow(count));
                     check!(wrapping_pow(x, count));
                     check!(saturating_pow(x, count));
+                    check!(overflowing_pow(x, count));
                     check!(rotate_left(x, count));
                     check!(rotate_right(x, count));
                     check!(wrapping_shl(x, count));
@@ -141,6 +142,31 @@ fn mixed_signedness() {
         )+};
     }
     check_types!(i8, u8; i16, u16; i32, u32; i64, u64);
+}
+
+#[test]
+fn several_words() {
+    macro_rules! check_types {
+        ($($T:ty, $U:ty, $Wide:ty);+) => {$(
+            let values = samples(<$T>::BITS);
+            let words = |wide: $Wide| (wide as $U, (wide >> <$T>::BITS) as $T);
+            let wrapped = |wide: i128| (wide as $T, <$T>::try_from(wide).is_err());
+            for (a, b) in values.iter().flat_map(|&a| values.iter().map(move |&b| (a as $T, b as $T))) {
+                let product = a as $Wide * b as $Wide;
+                check!(widening_mul(a, b), words(product));
+                for c in [1, <$T>::MIN, <$T>::MAX, !a] {
+                    check!(carrying_mul(a, b, c), words(product + c as $Wide));
+                    check!(carrying_mul_add(a, b, c, b), words(product + c as $Wide + b as $Wide));
+                }
+                for bit in [false, true] {
+                    check!(carrying_add(a, b, bit), wrapped(a as i128 + b as i128 + bit as i128));
+                    check!(borrowing_sub(a, b, bit), wrapped(a as i128 - b as i128 - bit as i128));
+                }
+            }
+        )+};
+    }
+    check_types!(i8, u8, i128; i16, u16, i128; i32, u32, i128; i64, u64, i128);
+    check_types!(u8, u8, u128; u16, u16, u128; u32, u32, u128; u64, u64, u128);
 }
 
 #[test]

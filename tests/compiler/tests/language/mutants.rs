@@ -1,5 +1,7 @@
 //! Mutated definitions, which the build script writes. That this file compiles is half of the test.
 
+#![allow(unused_variables, unused_mut, reason = "mutants have such variables")]
+
 include!(concat!(env!("OUT_DIR"), "/mutants.rs"));
 
 #[test]

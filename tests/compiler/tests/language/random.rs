@@ -1,5 +1,7 @@
 //! Random programs, which the build script writes: rustc, every CPU level and the GPU agree.
 
+#![allow(unused_variables, unused_mut, reason = "random programs have such variables")]
+
 use runtime::{Array, ufunc};
 use ufunc_compiler_tests::check::{Sample, assert_everywhere, column};
 

@@ -9,6 +9,7 @@ mod order;
 mod overflow;
 mod powers;
 mod sign;
+mod words;
 
 pub use bits::*;
 pub use division::*;
@@ -16,3 +17,4 @@ pub use order::*;
 pub use overflow::*;
 pub use powers::*;
 pub use sign::*;
+pub use words::*;

@@ -33,6 +33,24 @@ ufunc!(
         product
     }
 
+    /// The wrapped power, and whether it wrapped.
+    #[helper(T = [int])]
+    pub fn overflowing_pow<T>(base: T, exponent: u32) -> (T, bool) {
+        let (mut square, mut square_wrapped) = (base, false);
+        let (mut product, mut wrapped) = (T::ONE, false);
+        let mut rest = exponent;
+        while rest != 0 {
+            if rest & 1 != 0 {
+                let next = product.overflowing_mul(square);
+                (product, wrapped) = (next.0, wrapped || square_wrapped || next.1);
+            }
+            let next = square.overflowing_mul(square);
+            (square, square_wrapped) = (next.0, square_wrapped || next.1);
+            rest >>= 1;
+        }
+        (product, wrapped)
+    }
+
     /// Whether `x` is one of 1, 2, 4….
     #[helper(T = [int])]
     pub fn is_power_of_two<T>(x: T) -> bool {
