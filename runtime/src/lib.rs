@@ -88,6 +88,7 @@ pub mod __private {
 
     pub use crate::__builder_methods as builder_methods;
     pub use crate::cpu::shortcut::{Run, Shortcut};
+    pub use crate::resolve::SpecialCase;
     pub use crate::ufunc::result_dtypes;
     pub use crate::{Array, Call, Error, IntoOutputs, Operand, Out, Scalar, Ufunc};
 }

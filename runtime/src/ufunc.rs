@@ -5,18 +5,29 @@ use std::fmt;
 use ufunc_kernel::table::{Definition, Loop};
 
 use crate::error::{Error, Result};
-use crate::resolve::{self, InputType, Request};
+use crate::resolve::{self, InputType, Request, SpecialCase};
 use crate::{Call, DType, Operand, Scalar};
 
 /// One ufunc. `ufunc!` makes one for each definition, as the constant `name::UFUNC`.
 pub struct Ufunc {
     pub(crate) definition: &'static Definition,
+    pub(crate) special_cases: &'static [SpecialCase],
 }
 
 impl Ufunc {
     #[doc(hidden)]
     pub const fn new(definition: &'static Definition) -> Ufunc {
-        Ufunc { definition }
+        Ufunc { definition, special_cases: &[] }
+    }
+
+    #[doc(hidden)]
+    pub const fn with_special_cases(&self, special_cases: &'static [SpecialCase]) -> Ufunc {
+        Ufunc { definition: self.definition, special_cases }
+    }
+
+    #[doc(hidden)]
+    pub const fn special_cases(&self) -> &'static [SpecialCase] {
+        self.special_cases
     }
 
     #[doc(hidden)]

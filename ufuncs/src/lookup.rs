@@ -1,22 +1,54 @@
-//! Searching sorted tables. Like every parameter, a table is converted to the loop that the input
-//! picks, so the loops are of wide dtypes only.
+//! Searching sorted tables.
 
 use crate::ufunc;
 
 ufunc!(
     /// The index at which `x` would be inserted into the ascending table `sorted` to keep its order:
     /// before any equal values, or after them with `right`. NaN sorts last.
-    #[types(T = [i64, u64, f32, f64, complex])]
-    pub fn searchsorted<T>(
+    ///
+    /// Integers are compared with each other exactly, and anything else in the common dtype.
+    // There is a loop for each usual dtype of table, so that the table need not be copied.
+    #[types((T, E) = [
+        (i64, i64), (i64, i8), (i64, u8), (i64, i16), (i64, u16), (i64, i32), (i64, u32), (i64, u64),
+        (u64, u64), (u64, i8), (u64, u8), (u64, i16), (u64, u16), (u64, i32), (u64, u32), (u64, i64),
+    ])]
+    pub fn searchsorted<T, E>(
         x: T,
-        #[param] sorted: &[T],
+        #[param] sorted: &[E],
         #[param(default = false)] right: bool,
     ) -> i64 {
+        // A key that the table's dtype cannot hold lies beyond one end.
+        let key = x as E;
+        if key as T != x || (key < 0) != (x < 0) {
+            return if x < 0 { 0 } else { sorted.len() as i64 };
+        }
+        if E::MIN < 0 {
+            bisect(key as i64, sorted, right)
+        } else {
+            bisect(key as u64, sorted, right)
+        }
+    }
+    #[types((T, E) = [
+        (f32, f32), (f32, i8), (f32, u8), (f32, i16), (f32, u16),
+        (f64, f64), (f64, f32), (f64, i8), (f64, u8), (f64, i16), (f64, u16),
+        (f64, i32), (f64, u32), (f64, i64), (f64, u64),
+        (Complex<f32>, Complex<f32>), (Complex<f32>, f32),
+        (Complex<f64>, Complex<f64>), (Complex<f64>, Complex<f32>), (Complex<f64>, f64),
+    ])]
+    pub fn searchsorted<T, E>(
+        x: T,
+        #[param] sorted: &[E],
+        #[param(default = false)] right: bool,
+    ) -> i64 {
+        bisect(x, sorted, right)
+    }
+
+    fn bisect<T, E>(x: T, sorted: &[E], right: bool) -> i64 {
         let mut low = 0;
         let mut high = sorted.len();
         while low < high {
             let middle = (low + high) / 2;
-            let entry = sorted[middle];
+            let entry = sorted[middle] as T;
             let is_before = if right { !precedes(x, entry) } else { precedes(entry, x) };
             low = if is_before { middle + 1 } else { low };
             high = if is_before { high } else { middle };

@@ -62,6 +62,14 @@ impl<'a> Arguments<'a> {
         })
     }
 
+    /// The dtypes of [`Self::tables`], for loop search.
+    #[inline]
+    pub fn table_dtypes(&self) -> SmallVec<[(usize, DType); 4]> {
+        let mut dtypes = SmallVec::new();
+        self.tables().for_each(|(index, table)| dtypes.push((index, table.dtype)));
+        dtypes
+    }
+
     /// Checks every parameter and appends it to `params`. Tables are not usable until
     /// [`Self::stage_tables`] has seen them.
     #[inline]

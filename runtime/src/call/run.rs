@@ -132,9 +132,13 @@ impl Call<'_> {
             inputs.push(input);
             types.push(input.input_type());
         }
-        let signature = &self.options.signature;
-        let request = Request { dtype: self.dtype, signature, casting: self.casting };
-        resolve::resolve(self.ufunc.definition, types, &request)
+        let (signature, tables) = (&self.options.signature, &self.params.table_dtypes());
+        let request = Request { dtype: self.dtype, signature, casting: self.casting, tables };
+        let selected = resolve::resolve(self.ufunc.definition, types, &request)?;
+        Ok(resolve::specialize(self.ufunc.special_cases, selected, |index| match inputs[index] {
+            Input::Scalar(scalar) => Some(scalar.number),
+            Input::Array(_) => None,
+        }))
     }
 
     #[inline]

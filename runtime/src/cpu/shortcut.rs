@@ -53,6 +53,11 @@ impl Shortcut {
             });
         }
         let selected = resolve::without_casts(ufunc.definition, &types)?;
+        let selected =
+            resolve::specialize(ufunc.special_cases, selected, |index| match operands[index] {
+                Run::Number(scalar) => Some(scalar.number),
+                Run::Elements(..) => None,
+            });
         Shortcut::new(selected, operands, len).filter(|_| selected.params.is_empty())
     }
 

@@ -112,7 +112,12 @@ impl<'a> At<'a> {
             let values = Input::new(ufunc, "values", values, &Device::cpu())?;
             types.push(InputType::Strong(values.dtype));
         }
-        let selected = resolve::resolve(ufunc.definition, &mut types, &Request::default())?;
+        let request =
+            Request { tables: &self.settings.params.table_dtypes(), ..Request::default() };
+        let selected = resolve::resolve(ufunc.definition, &mut types, &request)?;
+        let selected = resolve::specialize(ufunc.special_cases, selected, |index| {
+            number.filter(|_| index == 1)
+        });
         Ok((
             selected,
             if let [_, InputType::Weak(fitted)] = *types { Some(fitted) } else { number },

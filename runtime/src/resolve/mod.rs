@@ -2,6 +2,8 @@
 
 mod refusal;
 mod request;
+mod special;
+mod tables;
 mod weak;
 
 use std::iter::zip;
@@ -10,6 +12,8 @@ use ufunc_kernel::table::{Definition, Loop, Rule};
 
 pub(crate) use self::refusal::accepted_dtypes;
 pub(crate) use self::request::Request;
+pub use self::special::SpecialCase;
+pub(crate) use self::special::specialize;
 use crate::casting::Kind;
 use crate::error::{Error, Result};
 use crate::launch::OnStack;
@@ -44,8 +48,16 @@ pub(crate) fn resolve(
     request.check(definition)?;
     let mut dtypes = OnStack::new();
     weak::stand_ins(inputs, &mut dtypes);
-    let selected = select(definition, inputs, &dtypes, request)
+    let mut selected = select(definition, inputs, &dtypes, request)
         .ok_or_else(|| refusal::no_loop(definition, &dtypes, request))?;
+    if !request.tables.is_empty() {
+        selected =
+            tables::search_with_tables(definition, &dtypes, selected, request).unwrap_or(selected);
+    }
+    if let Some(wider) = weak::keep_truth(definition, inputs, &dtypes, selected, request) {
+        check_casts(definition, inputs, &dtypes, selected, request.casting)?;
+        return Ok(wider);
+    }
     if takes_as_given(selected, inputs) {
         return Ok(selected);
     }
@@ -63,6 +75,7 @@ pub(crate) fn without_casts(
     weak::stand_ins(inputs, &mut dtypes);
     select(definition, inputs, &dtypes, &Request::default())
         .filter(|selected| takes_as_given(selected, inputs))
+        .filter(|selected| !weak::loses_truth(definition, inputs, selected))
 }
 
 #[inline]

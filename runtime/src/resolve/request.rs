@@ -7,13 +7,15 @@ use ufunc_kernel::table::{Definition, Loop};
 use crate::error::{Error, Result};
 use crate::{Casting, DType};
 
-/// A call's `dtype`, `signature` and `casting`.
+/// A call's `dtype`, `signature` and `casting`, and the dtypes of its lookup tables.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Request<'a> {
     pub dtype: Option<DType>,
     /// Empty, or an entry for each input and then each output.
     pub signature: &'a [Option<DType>],
     pub casting: Casting,
+    /// Each with its parameter's index.
+    pub tables: &'a [(usize, DType)],
 }
 
 impl Request<'_> {

@@ -8,7 +8,7 @@ use super::{InputType, Request, search};
 use crate::casting::{Kind, common_dtype};
 use crate::error::{Error, Result};
 use crate::launch::{OnStack, PerOperand};
-use crate::scalar::Number;
+use crate::scalar::{Number, Value};
 use crate::{Casting, DType};
 
 /// Appends the dtype that each input has in loop search.
@@ -51,6 +51,50 @@ pub(super) fn search_by_kind(
             InputType::Weak(number) => number.kind() <= Kind::of(to),
         })
     })
+}
+
+/// Whether `selected` is a logical connective, and would round a nonzero weak number to zero.
+///
+/// A connective, such as `logical_and`, is a predicate that is reorderable. A comparison is not, and
+/// rounds the number as NumPy does.
+#[inline]
+pub(super) fn loses_truth(definition: &Definition, inputs: &[InputType], selected: &Loop) -> bool {
+    let vanishes = |(input, &dtype): (&InputType, &DType)| match *input {
+        InputType::Weak(number @ (Number::Float(_) | Number::Complex(..))) => {
+            let (re, im) = number.parts();
+            let size = re.abs().max(im.abs());
+            size != 0.0 && Number::Float(size).to_held(dtype) == Value::default()
+        }
+        _ => false,
+    };
+    definition.reorderable
+        && selected.outputs == [DType::Bool]
+        && zip(inputs, selected.inputs).any(vanishes)
+}
+
+/// A loop in double precision, if `selected` [loses a number's truth](loses_truth).
+#[inline]
+pub(super) fn keep_truth(
+    definition: &'static Definition,
+    inputs: &[InputType],
+    dtypes: &[DType],
+    selected: &Loop,
+    request: &Request<'_>,
+) -> Option<&'static Loop> {
+    if !loses_truth(definition, inputs, selected) {
+        return None;
+    }
+    let exact = zip(inputs, dtypes).map(|(input, &dtype)| match input {
+        InputType::Weak(number) => number.kind().default_dtype(),
+        InputType::Strong(_) => dtype,
+    });
+    let admitted = request.filter(definition);
+    let candidates = definition
+        .loops
+        .iter()
+        .filter(|wider| wider.outputs == selected.outputs && admitted(wider));
+    search(candidates, &PerOperand::from_iter(exact), request)
+        .filter(|wider| misfits(inputs, wider).next().is_none())
 }
 
 /// `selected`, if every weak integer fits it.

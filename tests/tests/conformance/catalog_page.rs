@@ -61,7 +61,10 @@ fn row(entry: &Entry) -> String {
         };
     }
 
-    format!("| {names} | {docs} | {} |\n", describe_loops(&Vec::from_iter(ufunc.loops())))
+    // Loops that differ only in their tables are listed once.
+    let mut loops = Vec::from_iter(ufunc.loops());
+    loops.dedup_by_key(|one| (one.inputs(), one.outputs()));
+    format!("| {names} | {docs} | {} |\n", describe_loops(&loops))
 }
 
 /// Lists the loops, joining neighbours of one shape.

@@ -6,6 +6,7 @@ mod catalog_page;
 mod cpython;
 mod edge_kinds;
 mod methods;
+mod numbers;
 mod numpy_accuracy;
 mod numpy_values;
 mod result_types;

@@ -3,8 +3,8 @@
 use std::fmt::Debug;
 
 use ufuncs::{
-    Array, ArrayRef, ArrayView, Complex, DType, Device, Element, Error, add, bincount, divide,
-    fmax, histogram, interp, maximum, minimum, multiply, searchsorted, subtract,
+    Array, ArrayRef, ArrayView, Complex, DType, Device, Element, Error, Scalar, add, bincount,
+    divide, fmax, histogram, interp, maximum, minimum, multiply, searchsorted, subtract,
 };
 
 type Outcome = Result<(), Error>;
@@ -107,6 +107,33 @@ fn searchsorted_agrees_with_a_partition_point() -> Outcome {
     let expected = Vec::from_iter(x.iter().map(below));
     on_each_device(|device| {
         assert_holds(&*searchsorted(&on(device, &x), &on(device, &sorted))?, &expected);
+        Ok(())
+    })
+}
+
+#[test]
+fn searchsorted_compares_in_the_common_dtype() -> Outcome {
+    on_each_device(|device| {
+        let doubles = on(device, &[0.1, 0.3, 0.5, 1.5]);
+        assert_holds(&*searchsorted(&on(device, &[0.3_f32]), &doubles)?, &[2_i64]);
+        assert_holds(&*searchsorted(&on(device, &[0, 1, 2]), &doubles)?, &[0_i64, 3, 4]);
+        assert_holds(&*searchsorted(0.7, &on(device, &[0.7_f32]))?, &[1_i64]);
+        let odd = on(device, &[(1 << 24) + 1]);
+        let after = searchsorted::with(Scalar::typed(16_777_216_f32), &odd).right(true).run()?;
+        assert_holds(&after, &[0_i64]);
+        Ok(())
+    })
+}
+
+#[test]
+fn searchsorted_compares_any_integers_exactly() -> Outcome {
+    on_each_device(|device| {
+        let signed = on(device, &[i64::MIN, -1, 255, 256, (1 << 62) + 1]);
+        let unsigned = on(device, &[0, 255, 1 << 62, u64::MAX]);
+        assert_holds(&*searchsorted(&signed, &unsigned)?, &[0_i64, 0, 1, 2, 3]);
+        assert_holds(&*searchsorted(&unsigned, &signed)?, &[2_i64, 2, 4, 5]);
+        assert_holds(&*searchsorted(&signed, &on(device, &[0_u8, 255]))?, &[0_i64, 0, 1, 2, 2]);
+        assert_holds(&*searchsorted(&unsigned, &on(device, &[-1_i8, 5]))?, &[1_i64, 2, 2, 2]);
         Ok(())
     })
 }
