@@ -2,6 +2,7 @@
 
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyDict, PyFloat, PyInt, PyString, PyTuple};
 use smallvec::SmallVec;
 use ufunc_runtime::Ufunc;
@@ -74,6 +75,11 @@ impl<'py> Arguments<'py> {
             // A parameter hides NumPy's keyword of the same name, which has substitutes.
             if let Some(param) = self.ufunc.params().find(|param| param.name == key) {
                 self.params.push((param.name, value));
+            } else if key == "sig" && self.method.keywords().contains(&"signature") {
+                if keywords.contains("signature")? {
+                    return Err(self.misuse("got both 'sig' and 'signature'"));
+                }
+                self.keywords.push(("signature", value));
             } else if let Some(name) = self.method.keywords().iter().find(|&&name| name == key) {
                 self.keywords.push((name, value));
             } else {
@@ -108,6 +114,8 @@ impl<'py> Arguments<'py> {
     }
 
     fn name_positional(&mut self, args: &Bound<'py, PyTuple>) -> PyResult<()> {
+        // NumPy's wrappers pass this for an argument that their caller left out.
+        static NO_VALUE: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
         let names = self.method.keywords();
         self.expect_count(args, 0, names.len())?;
         for (&name, value) in names.iter().zip(args) {
@@ -115,6 +123,11 @@ impl<'py> Arguments<'py> {
                 return Err(self.misuse(&format!("got multiple values for argument '{name}'")));
             }
             self.keywords.push((name, value));
+        }
+        if let Some(initial) = self.keyword("initial")
+            && initial.is(NO_VALUE.import(self.py, "numpy", "_NoValue")?)
+        {
+            self.take("initial");
         }
         for name in names.iter().take_while(|&&name| name != "axis") {
             let missing = || format!("is missing the argument '{name}'");

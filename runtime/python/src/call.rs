@@ -4,7 +4,7 @@ use numpy::{PyArrayDescr, PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMet
 use pyo3::exceptions::PyTypeError;
 use pyo3::marker::Ungil;
 use pyo3::prelude::*;
-use pyo3::types::{PyComplex, PyFloat, PyInt, PyTuple};
+use pyo3::types::{PyBool, PyComplex, PyFloat, PyInt, PyTuple};
 use smallvec::SmallVec;
 use ufunc_runtime::{Array, ArrayRef, Call, Casting, Complex, DType, Options, Scalar, Ufunc};
 
@@ -43,10 +43,14 @@ pub fn run<'py>(arguments: &Arguments<'py>) -> PyResult<Vec<Array>> {
     for (name, value) in &params {
         call = call.param(name, value.operand());
     }
+    if arguments.keyword("casting").is_some_and(|casting| casting.eq("equiv").unwrap_or(false)) {
+        refuse_converted_numbers(arguments, &values, &call)?;
+    }
 
     let views = outputs.views();
     let read = values.iter().chain(&mask).filter_map(Value::array);
-    let is_long = is_long(read.chain(views.iter().flatten().map(|view| &**view)));
+    let is_long =
+        is_long(read.chain(views.iter().flatten().map(|view| &**view))) || has_long_table(&params);
     let made = detach_if(arguments.py, is_long, || call.run_partly_into(views)).or_raise()?;
     outputs.commit()?;
     Ok(made)
@@ -77,6 +81,12 @@ pub fn is_long<'a>(arrays: impl Iterator<Item = &'a ArrayRef>) -> bool {
         first_shape.get_or_insert(array.shape());
     }
     len >= MIN_DETACHED_LEN
+}
+
+/// Whether a lookup table is long enough that copying it, as a call may have to, takes long.
+#[inline]
+pub fn has_long_table(params: &[(&str, Value<'_>)]) -> bool {
+    params.iter().any(|(_, value)| is_long(value.array().into_iter()))
 }
 
 #[inline]
@@ -129,7 +139,8 @@ fn with_keywords<'a>(mut call: Call<'a>, arguments: &Arguments<'_>) -> PyResult<
     if let Some(order) = arguments.option("order") {
         call = call.order(order.extract::<&str>()?.parse().or_raise()?);
     }
-    if let Some(dtype) = arguments.keyword("dtype").map(dtype::parse).transpose()?.flatten() {
+    if let Some(dtype) = arguments.keyword("dtype").map(dtype::parse_choice).transpose()?.flatten()
+    {
         call = call.dtype(dtype);
     }
     if let Some(signature) = arguments.keyword("signature") {
@@ -145,6 +156,36 @@ fn refuse_swapped_bytes(arguments: &Arguments<'_>) -> PyResult<()> {
     let mut arrays = operands.filter_map(|operand| operand.cast::<PyUntypedArray>().ok());
     if arrays.any(|array| array.dtype().is_native_byteorder() == Some(false)) {
         return Err(arguments.misuse("cannot change an operand's byte order with casting='no'"));
+    }
+    Ok(())
+}
+
+/// Under `casting="equiv"`, and no other rule, NumPy holds a Python number to its default dtype,
+/// unless it is taken as a truth value or is an integer compared with integers.
+fn refuse_converted_numbers(
+    arguments: &Arguments<'_>,
+    values: &[Value<'_>],
+    call: &Call<'_>,
+) -> PyResult<()> {
+    let selected = call.resolve().or_raise()?;
+    let is_predicate = selected.outputs() == [DType::Bool];
+    for ((input, value), &to) in arguments.inputs.iter().zip(values).zip(selected.inputs()) {
+        let own = match value {
+            Value::Number(number) if number.dtype().is_some() => continue,
+            _ if is_predicate && arguments.ufunc.is_reorderable() => continue,
+            _ if input.is_exact_instance_of::<PyBool>() => DType::Bool,
+            _ if input.is_exact_instance_of::<PyInt>() => DType::I64,
+            _ if input.is_exact_instance_of::<PyFloat>() => DType::F64,
+            _ if input.is_exact_instance_of::<PyComplex>() => DType::C128,
+            _ => continue,
+        };
+        let compares_integers =
+            is_predicate && own == DType::I64 && Casting::SameKind.allows(to, own);
+        if own != to && !compares_integers {
+            let kind = input.get_type().name()?;
+            return Err(arguments
+                .misuse(&format!("cannot cast a Python {kind} to {to} with casting='equiv'")));
+        }
     }
     Ok(())
 }

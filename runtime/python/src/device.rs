@@ -9,7 +9,7 @@ use pyo3::exceptions::{PyIndexError, PyRuntimeError};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBool, PySlice, PyTuple, PyType};
-use ufunc_runtime::{ArrayRef, ArrayView, ArrayViewMut, Device, Slice};
+use ufunc_runtime::{ArrayRef, ArrayView, ArrayViewMut, Device, Slice, astype};
 
 use crate::dtype;
 use crate::error::OrRaise;
@@ -56,34 +56,65 @@ pub fn opened_gpu() -> Option<Device> {
 pub struct DeviceView {
     /// It is `None` only while being dropped.
     view: Option<ArrayViewMut<'static>>,
+    /// For one element, such as `d[0]`, the place in `d` of which `view` is a copy. The copy makes
+    /// it a value, as NumPy's scalars are, and a call that has it as an output writes to both.
+    origin: Option<ArrayViewMut<'static>>,
 }
 
 impl DeviceView {
     fn of(array: &ArrayRef) -> DeviceView {
-        DeviceView { view: array.share_device_memory() }
+        DeviceView { view: array.share_device_memory(), origin: None }
     }
 
     /// A `ufuncs.DeviceArray` with the elements of `array`, which is on a GPU.
     pub(crate) fn publish<'py>(py: Python<'py>, array: &ArrayRef) -> PyResult<Bound<'py, PyAny>> {
+        DeviceView::of(array).into_array(py)
+    }
+
+    fn into_array(self, py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
         static CLASS: PyOnceLock<Py<PyType>> = PyOnceLock::new();
-        CLASS.import(py, "ufuncs", "DeviceArray")?.call1((DeviceView::of(array),))
+        CLASS.import(py, "ufuncs", "DeviceArray")?.call1((self,))
     }
 
     fn array(&self) -> &ArrayRef {
         self.view.as_ref().expect("the array is on a GPU")
     }
 
-    /// A view for a call to read or write.
+    /// A view for a call to read.
     pub(crate) fn view(&self) -> PyResult<ArrayViewMut<'static>> {
         refuse_if_inherited()?;
         Ok(self.array().share_device_memory().expect("the array is on a GPU"))
+    }
+
+    /// A view for a call to write. An element then needs [`Self::refresh`].
+    pub(crate) fn view_to_write(&self) -> PyResult<ArrayViewMut<'static>> {
+        let own = self.view()?;
+        Ok(self.origin_view().unwrap_or(own))
+    }
+
+    /// Copies an element from its array again.
+    pub(crate) fn refresh(&self, py: Python<'_>) -> PyResult<()> {
+        let (Some(origin), copy) = (self.origin_view(), self.view()?) else { return Ok(()) };
+        py.detach(|| astype::with(&origin).dtype(origin.dtype()).run_into(copy)).or_raise()
+    }
+
+    fn origin_view(&self) -> Option<ArrayViewMut<'static>> {
+        self.origin.as_ref()?.share_device_memory()
+    }
+
+    pub(crate) fn permuted<'py>(
+        &self,
+        py: Python<'py>,
+        order: &[usize],
+    ) -> PyResult<Bound<'py, PyAny>> {
+        DeviceView::publish(py, &*self.array().permute(order).or_raise()?)
     }
 }
 
 impl Drop for DeviceView {
     fn drop(&mut self) {
         if is_inherited() {
-            std::mem::forget(self.view.take());
+            std::mem::forget((self.view.take(), self.origin.take()));
         }
     }
 }
@@ -92,7 +123,7 @@ impl Drop for DeviceView {
 impl DeviceView {
     #[new]
     fn new(source: &DeviceView) -> DeviceView {
-        DeviceView::of(source.array())
+        DeviceView { view: source.array().share_device_memory(), origin: source.origin_view() }
     }
 
     /// The length of each axis.
@@ -123,14 +154,32 @@ impl DeviceView {
         DeviceView::publish(py, &copy)
     }
 
-    fn __getitem__<'py>(&self, key: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
-        let items = match key.cast::<PyTuple>() {
-            Ok(tuple) => tuple.iter().collect(),
-            Err(_) => vec![key.clone()],
-        };
-        let view = select(self.array().view(), &items)?;
-        DeviceView::publish(key.py(), &view)
+    /// Whether this is one element of an array, from an index of integers alone.
+    #[getter(_is_element)]
+    pub(crate) fn is_element(&self) -> bool {
+        self.origin.is_some()
     }
+
+    /// What `key` selects, as a view even if it is one element.
+    fn _view<'py>(&self, key: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+        DeviceView::publish(key.py(), &*select(self.array().view(), &items_of(key))?)
+    }
+
+    fn __getitem__<'py>(&self, key: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+        let (py, items) = (key.py(), items_of(key));
+        let view = select(self.array().view(), &items)?;
+        if view.ndim() > 0 || items.iter().any(|item| item.is(py.Ellipsis())) {
+            return DeviceView::publish(py, &view);
+        }
+        refuse_if_inherited()?;
+        let copy = py.detach(|| view.to_contiguous()).or_raise()?;
+        DeviceView { view: copy.share_device_memory(), origin: view.share_device_memory() }
+            .into_array(py)
+    }
+}
+
+fn items_of<'py>(key: &Bound<'py, PyAny>) -> Vec<Bound<'py, PyAny>> {
+    key.cast::<PyTuple>().map_or_else(|_| vec![key.clone()], Vec::from_iter)
 }
 
 /// NumPy's basic indexing.

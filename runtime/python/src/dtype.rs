@@ -77,12 +77,26 @@ pub fn to_numpy(py: Python<'_>, dtype: DType) -> PyResult<&Bound<'_, PyArrayDesc
 
 /// Anything that `numpy.dtype` takes, or a class from `numpy.dtypes`. `None` stays `None`.
 pub fn parse(given: &Bound<'_, PyAny>) -> PyResult<Option<DType>> {
-    let descr = match given.cast::<PyType>() {
+    descriptor(given)?.as_ref().map(from_numpy).transpose()
+}
+
+/// As [`parse`], for a dtype that chooses a loop, and so cannot ask for another byte order.
+pub fn parse_choice(given: &Bound<'_, PyAny>) -> PyResult<Option<DType>> {
+    let Some(descr) = descriptor(given)? else { return Ok(None) };
+    if descr.is_native_byteorder() == Some(false) {
+        return Err(PyTypeError::new_err(format!(
+            "`dtype` and `signature` cannot choose a byte order, as {descr} does"
+        )));
+    }
+    from_numpy(&descr).map(Some)
+}
+
+fn descriptor<'py>(given: &Bound<'py, PyAny>) -> PyResult<Option<Bound<'py, PyArrayDescr>>> {
+    Ok(Some(match given.cast::<PyType>() {
         _ if given.is_none() => return Ok(None),
         Ok(class) if class.is_subclass_of::<PyArrayDescr>()? => class.call0()?.cast_into()?,
         _ => PyArrayDescr::new(given.py(), given)?,
-    };
-    from_numpy(&descr).map(Some)
+    }))
 }
 
 /// The keyword `signature`: a tuple with a dtype or `None` for each operand, or a text like `ff->f`.
@@ -103,5 +117,5 @@ pub fn parse_signature(ufunc: &Ufunc, given: &Bound<'_, PyAny>) -> PyResult<Vec<
             ufunc.name()
         )));
     }
-    entries.iter().map(|entry| parse(&entry)).collect()
+    entries.iter().map(|entry| parse_choice(&entry)).collect()
 }

@@ -11,7 +11,7 @@ use numpy::{PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::PyType;
+use pyo3::types::{PySlice, PyTuple, PyType};
 use pyo3::{PyTypeInfo, intern};
 use smallvec::SmallVec;
 use ufunc_runtime::__private::Run;
@@ -34,25 +34,10 @@ impl<'py> HostArray<'py> {
     /// `object` itself if the runtime can address it, and otherwise a copy.
     #[inline]
     pub fn new(object: &Bound<'py, PyUntypedArray>) -> PyResult<Self> {
-        let (dtype, is_native) = match dtype::recognise(object.py(), fields(object).descr.cast()) {
-            Some(dtype) => (dtype, true),
-            None => {
-                let descr = object.dtype();
-                (dtype::from_numpy(&descr)?, descr.is_native_byteorder() != Some(false))
-            }
-        };
-        let is_readable = is_native && object.is_aligned();
-        match element_strides(object, dtype) {
-            Some(strides) if is_readable => Ok(Self { object: object.clone(), dtype, strides }),
-            _ => Self::copy_of(object, dtype),
+        match examine(object)? {
+            (dtype, Some(strides)) => Ok(Self { object: object.clone(), dtype, strides }),
+            (dtype, None) => Self::new(native_copy(object, dtype)?.cast()?),
         }
-    }
-
-    #[cold]
-    fn copy_of(object: &Bound<'py, PyUntypedArray>, dtype: DType) -> PyResult<Self> {
-        let py = object.py();
-        let native = dtype::to_numpy(py, dtype)?;
-        Self::new(asarray(object, None)?.call_method1(intern!(py, "astype"), (native,))?.cast()?)
     }
 
     /// # Safety
@@ -76,6 +61,65 @@ impl<'py> HostArray<'py> {
         // SAFETY: as in `view`. The runtime allows any overlap between the operands of one call.
         unsafe { ArrayViewMut::from_raw_parts(first.cast(), self.dtype, shape, &self.strides) }
             .or_raise()
+    }
+}
+
+/// The dtype, and the strides in elements if the runtime can address the array.
+#[inline]
+fn examine(array: &Bound<'_, PyUntypedArray>) -> PyResult<(DType, Option<Strides>)> {
+    let (dtype, is_native) = match dtype::recognise(array.py(), fields(array).descr.cast()) {
+        Some(dtype) => (dtype, true),
+        None => {
+            let descr = array.dtype();
+            (dtype::from_numpy(&descr)?, descr.is_native_byteorder() != Some(false))
+        }
+    };
+    let is_readable = is_native && array.is_aligned();
+    Ok((dtype, element_strides(array, dtype).filter(|_| is_readable)))
+}
+
+/// Whether [`HostArray::new`] takes `array` without a copy.
+pub fn is_addressable(array: &Bound<'_, PyUntypedArray>) -> PyResult<bool> {
+    Ok(examine(array)?.1.is_some())
+}
+
+/// An addressable copy of `array`. What a broadcast or a sliding window repeats is stored once.
+#[cold]
+fn native_copy<'py>(
+    array: &Bound<'py, PyUntypedArray>,
+    dtype: DType,
+) -> PyResult<Bound<'py, PyAny>> {
+    let (py, array) = (array.py(), asarray(array, None)?);
+    let native = dtype::to_numpy(py, dtype)?;
+    let convert = |array: &Bound<'py, PyAny>| array.call_method1(intern!(py, "astype"), (native,));
+    if array.len() <= 1 {
+        return convert(&array);
+    }
+    let as_strided = py.import("numpy.lib.stride_tricks")?.getattr("as_strided")?;
+    let (shape, strides, size) = (array.shape(), array.strides(), dtype.size());
+    let axes = || zip(shape, strides);
+    let distinct = Vec::from_iter(axes().map(|(&len, &stride)| if stride == 0 { 1 } else { len }));
+    let count = distinct.iter().product::<usize>();
+    let reach = |(&len, &stride): (&usize, &isize)| (len - 1) * stride.unsigned_abs() / size;
+    let span = axes().map(reach).sum::<usize>() + 1;
+
+    if span < count && element_strides(&array, dtype).is_some() {
+        let step = |&stride: &isize| match stride {
+            ..0 => PySlice::new(py, -1, isize::MIN, -1),
+            _ => PySlice::full(py),
+        };
+        let upwards = array.get_item(PyTuple::new(py, strides.iter().map(step))?)?;
+        let memory = convert(&as_strided.call1((upwards, (span,), (size,)))?)?;
+        let first = axes().filter(|(_, stride)| **stride < 0).map(reach).sum::<usize>();
+        let from_first = memory.get_item(PySlice::new(py, first as isize, span as isize, 1))?;
+        as_strided.call1((from_first, shape, strides))
+    } else if count < array.len() {
+        let copy = convert(&as_strided.call1((&array, &distinct, strides))?)?;
+        let copy = copy.cast_into::<PyUntypedArray>()?;
+        let kept = zip(strides, copy.strides()).map(|(&old, &new)| if old == 0 { 0 } else { new });
+        as_strided.call1((&copy, shape, Vec::from_iter(kept)))
+    } else {
+        convert(&array)
     }
 }
 

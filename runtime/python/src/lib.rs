@@ -20,21 +20,25 @@
 //! Python then calls `activations.leaky_relu(x, slope=0.2, out=y)`.
 
 // A call flows through these in order: `ufunc` is the Python object, `arguments` sorts what it was
-// given, `overrides` offers the call to the operands, `call` or `methods` runs it on an `input` or
+// given, `overrides` offers the call to the operands, `call`, `methods` or `at` runs it on an `input` or
 // `output` for each array, and `wrap` gives the results their Python types. The commonest
 // calls take the shortcut `plain` instead.
 mod arguments;
+mod at;
 mod call;
 mod device;
 mod dtype;
 mod error;
 mod host;
 mod input;
+mod key;
 mod methods;
+mod namesakes;
 mod output;
 mod overrides;
 mod plain;
 mod sharing;
+mod signature;
 mod ufunc;
 mod wrap;
 

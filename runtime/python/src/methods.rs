@@ -1,18 +1,17 @@
-//! `reduce`, `accumulate`, `reduceat`, `outer` and `at`.
+//! `reduce`, `accumulate`, `reduceat` and `outer`.
 
-use numpy::{PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{IntoPyDict, PyBool, PyTuple};
-use ufunc_runtime::{Array, DType, Device, Operand, Reduce, Ufunc};
+use pyo3::types::{PyBool, PyTuple};
+use ufunc_runtime::{Array, ArrayRef, DType, Device, MAX_DIMS, Reduce, Ufunc};
 
 use crate::arguments::{Arguments, Method};
-use crate::call::{detach_if, is_long, params};
+use crate::call::{MIN_DETACHED_LEN, detach_if, has_long_table, is_long, params};
 use crate::device::DeviceView;
+use crate::dtype;
 use crate::error::OrRaise;
 use crate::input::{Input, Value};
 use crate::output::Outputs;
-use crate::{dtype, host};
 
 /// Refuses a method that `ufunc` cannot have, before its arguments are looked at.
 #[inline]
@@ -38,8 +37,21 @@ pub fn align_for_outer(arguments: &mut Arguments<'_>) -> PyResult<()> {
         *input =
             numpy.call_method1(if is_matrix { "asarray" } else { "asanyarray" }, (&*input,))?;
     }
+    let ndim = |index: usize| arguments.inputs[index].getattr("shape")?.len();
+    let (first, second) = (ndim(0)?, ndim(1)?);
+    if first + second > MAX_DIMS {
+        return Err(PyValueError::new_err(format!(
+            "{}: `outer` would give {} axes, and the most is {MAX_DIMS}",
+            arguments.ufunc.name(),
+            first + second
+        )));
+    }
+    // A number broadcasts as it is, and only as a number can it join a device array.
+    if first == 0 {
+        return Ok(());
+    }
     let mut key = vec![py.Ellipsis()];
-    key.resize_with(1 + arguments.inputs[1].getattr("shape")?.len()?, || py.None());
+    key.resize_with(1 + second, || py.None());
     arguments.inputs[0] = arguments.inputs[0].get_item(PyTuple::new(py, key)?)?;
     Ok(())
 }
@@ -48,12 +60,19 @@ pub fn align_for_outer(arguments: &mut Arguments<'_>) -> PyResult<()> {
 pub fn fold(arguments: &Arguments<'_>) -> PyResult<Option<Array>> {
     let (ufunc, input) = (arguments.ufunc, Input::new(&arguments.inputs[0])?);
     let array = input.array();
-    let dtype = arguments.keyword("dtype").map(dtype::parse).transpose()?.flatten();
+    let dtype = arguments.keyword("dtype").map(dtype::parse_choice).transpose()?.flatten();
     let params = params(arguments)?;
     let mut outputs = Outputs::default();
     outputs.push(arguments.outputs[0].as_ref())?;
     let output = outputs.views()[0].take();
-    let is_long = is_long([array].into_iter().chain(output.as_deref()));
+    let starts = arguments.inputs.get(1);
+    let starts = starts.map(|starts| Input::with_default_dtype(starts, Some(DType::I64)));
+    let starts = starts.transpose()?;
+    let starts = starts.as_ref().map(Input::array);
+    let is_long = is_long([array].into_iter().chain(output.as_deref()))
+        || is_long(starts.into_iter())
+        || has_long_table(&params)
+        || most_steps(array, starts) >= MIN_DETACHED_LEN;
 
     // The three builders have these methods in common, but no trait.
     macro_rules! run {
@@ -76,8 +95,8 @@ pub fn fold(arguments: &Arguments<'_>) -> PyResult<Option<Array>> {
             run!(ufunc.accumulate(array).axis(one_axis(arguments, array.ndim())?))
         }
         Method::Reduceat => {
-            let starts = Input::with_default_dtype(&arguments.inputs[1], Some(DType::I64))?;
-            run!(ufunc.reduceat(array, starts.array()).axis(one_axis(arguments, array.ndim())?))
+            let starts = starts.expect("`reduceat` has two inputs");
+            run!(ufunc.reduceat(array, starts).axis(one_axis(arguments, array.ndim())?))
         }
         _ => {
             let mask = arguments.keyword("where").map(Value::mask).transpose()?;
@@ -87,6 +106,12 @@ pub fn fold(arguments: &Arguments<'_>) -> PyResult<Option<Array>> {
     let made = made.or_raise()?;
     outputs.commit()?;
     Ok(made)
+}
+
+/// A bound on a fold's work. Each segment may span the array, and an empty array's result may be large.
+fn most_steps(array: &ArrayRef, starts: Option<&ArrayRef>) -> usize {
+    let segments = starts.map_or(1, ArrayRef::len);
+    array.shape().iter().fold(segments, |steps, &len| steps.saturating_mul(len.max(1)))
 }
 
 fn with_reduce_keywords<'a>(
@@ -159,68 +184,4 @@ pub fn resolve_reduction(
         reduce = reduce.dtype(result);
     }
     Ok(vec![reduce.run().or_raise()?.dtype(); 3])
-}
-
-/// Runs `at`.
-pub fn at(arguments: &Arguments<'_>) -> PyResult<()> {
-    let mut outputs = Outputs::default();
-    outputs.push(Some(&arguments.inputs[0]))?;
-    let target = outputs.views()[0].take().expect("the target was given");
-    let indices = integer_indices(&arguments.inputs[1], target.shape())?;
-    let indices = indices.iter().map(Input::new).collect::<PyResult<Vec<_>>>()?;
-    // Here NumPy takes even Python's numbers as arrays, so none is weak.
-    let values = arguments.inputs.get(2).filter(|values| !values.is_none());
-    let values = values.map(|values| Value::strong(Input::new(values)?)).transpose()?;
-    let params = params(arguments)?;
-
-    let device = target.device();
-    let indices = Vec::from_iter(indices.iter().map(Input::array));
-    let values = values.as_ref().map(Value::operand);
-    let params = Vec::from_iter(params.iter().map(|(name, value)| (*name, value.operand())));
-    let (ufunc, is_long) = (arguments.ufunc, is_long(indices.iter().copied().chain([&*target])));
-    let update = || {
-        // Indices are part of how Python names elements, so they follow the target to its device.
-        let moved = indices
-            .iter()
-            .map(|index| (index.device() != device).then(|| index.to_device(&device)).transpose());
-        let moved = moved.collect::<Result<Vec<_>, _>>()?;
-        let indices = indices.iter().zip(&moved);
-        let indices =
-            indices.map(|(index, moved)| Operand::from(moved.as_deref().unwrap_or(index)));
-        let mut at = ufunc.at(target, Vec::from_iter(indices));
-        if let Some(values) = values {
-            at = at.values(values);
-        }
-        params.into_iter().fold(at, |at, (name, value)| at.param(name, value)).run()
-    };
-    detach_if(arguments.py, is_long, update).or_raise()?;
-    outputs.commit()
-}
-
-/// Integer arrays for the leading axes that select what `key` does from an array of `shape`.
-fn integer_indices<'py>(
-    key: &Bound<'py, PyAny>,
-    shape: &[usize],
-) -> PyResult<Vec<Bound<'py, PyAny>>> {
-    let py = key.py();
-    let mut items = key.cast::<PyTuple>().map_or_else(|_| vec![key.clone()], Vec::from_iter);
-    if shape.is_empty() {
-        items.retain(|item| !item.is(py.Ellipsis()));
-        return Ok(items);
-    }
-    let is_integer = |array: &Bound<'_, PyUntypedArray>| b"iu".contains(&array.dtype().kind());
-    let as_integers = |item: Bound<'py, PyAny>| {
-        if item.is_instance_of::<DeviceView>() {
-            return item.getattr("dtype").ok()?.ne("bool").ok()?.then_some(item);
-        }
-        host::asarray(&item, None).ok().filter(is_integer).map(Bound::into_any)
-    };
-    if let Some(arrays) = items.into_iter().map(as_integers).collect() {
-        return Ok(arrays);
-    }
-    // There are slices, masks or worse. NumPy can apply those to a grid of each coordinate.
-    let numpy = py.import("numpy")?;
-    let sparse = [("sparse", true)].into_py_dict(py)?;
-    let grids = numpy.call_method("indices", (shape,), Some(&sparse))?.try_iter()?;
-    grids.map(|grid| numpy.call_method1("broadcast_to", (grid?, shape))?.get_item(key)).collect()
 }

@@ -16,6 +16,8 @@ pub struct Outputs<'py> {
     /// Each NumPy array that is written, and the output that it stands for. The two differ where
     /// the runtime cannot address the output.
     written: SmallVec<[(Bound<'py, PyUntypedArray>, Bound<'py, PyUntypedArray>); 2]>,
+    /// The elements of device arrays among the outputs.
+    elements: Vec<Bound<'py, DeviceView>>,
 }
 
 impl<'py> Outputs<'py> {
@@ -37,10 +39,12 @@ impl<'py> Outputs<'py> {
             self.written.push((array.object, output.clone()));
             Ok(view)
         } else if let Ok(output) = given.cast::<DeviceView>() {
-            output.get().view()
+            if output.get().is_element() {
+                self.elements.push(output.clone());
+            }
+            output.get().view_to_write()
         } else {
-            let found = given.get_type().name()?;
-            Err(PyTypeError::new_err(format!("an output must be an array, not {found}")))
+            Err(not_an_array(given))
         }
     }
 
@@ -57,7 +61,15 @@ impl<'py> Outputs<'py> {
         {
             host::asarray(output, None)?.set_item(output.py().Ellipsis(), written)?;
         }
-        Ok(())
+        self.elements.iter().try_for_each(|element| element.get().refresh(element.py()))
+    }
+}
+
+#[cold]
+pub fn not_an_array(given: &Bound<'_, PyAny>) -> PyErr {
+    match given.get_type().name() {
+        Ok(found) => PyTypeError::new_err(format!("an output must be an array, not {found}")),
+        Err(error) => error,
     }
 }
 

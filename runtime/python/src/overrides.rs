@@ -77,7 +77,11 @@ pub fn delegate<'py>(
         refusers.push(operand.get_type().name()?.to_string());
     }
     let refusers = refusers.join(", ");
-    Err(arguments.misuse(&format!("got NotImplemented from __array_ufunc__ of {refusers}")))
+    let mut problem = format!("got NotImplemented from __array_ufunc__ of {refusers}");
+    if let Some((name, _)) = arguments.params.first() {
+        problem += &format!(", which may not take a ufunc with parameters such as '{name}'");
+    }
+    Err(arguments.misuse(&problem))
 }
 
 /// The leftmost override that has no instance of a subclass to its right.

@@ -14,6 +14,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use pyo3::exceptions::PyImportError;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
+use ufunc_runtime::__private::SpecialCase;
 use ufunc_runtime::__private::table::{self, Constant, Kernel};
 use ufunc_runtime::{DType, Ufunc};
 
@@ -50,10 +51,13 @@ pub(crate) fn find_adopter(py: Python<'_>) -> PyResult<Option<Bound<'_, PyAny>>>
 
 #[pyfunction]
 fn adopt<'py>(
-    description: Description,
+    mut description: Description,
     home: &Bound<'py, PyString>,
 ) -> PyResult<Bound<'py, PyUfunc>> {
-    PyUfunc::create(leak(Ufunc::new(leak(description.rebuild()))), home)
+    let cases = leak_each(std::mem::take(&mut description.special_cases), |(input, value, one)| {
+        SpecialCase { input, value, replacement: leak(one.rebuild()) }
+    });
+    PyUfunc::create(leak(Ufunc::new(leak(description.rebuild())).with_special_cases(cases)), home)
 }
 
 /// A [`table::Definition`]. Dtypes are positions in [`DType::ALL`], and fragments in `fragments`.
@@ -71,6 +75,9 @@ pub(crate) struct Description {
     widen: bool,
     /// Each comes after those that it calls.
     fragments: Vec<Fragment>,
+    /// An input's index, its value, and the function that then takes over.
+    #[pyo3(default)]
+    special_cases: Vec<(usize, f64, Description)>,
 }
 
 #[derive(FromPyObject, IntoPyObject)]
@@ -114,6 +121,9 @@ impl Description {
         let rules = definition.rules.iter().map(|rule| {
             (rule.inputs.iter().map(|dtypes| positions(dtypes)).collect(), rule.target)
         });
+        let special_case = |case: &SpecialCase| {
+            (case.input, case.value, Description::of(&Ufunc::new(case.replacement)))
+        };
         Description {
             name: definition.name.into(),
             docs: definition.docs.into(),
@@ -125,6 +135,7 @@ impl Description {
             reorderable: definition.reorderable,
             widen: definition.widen,
             fragments: fragments.described,
+            special_cases: ufunc.special_cases().iter().map(special_case).collect(),
         }
     }
 

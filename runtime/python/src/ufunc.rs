@@ -4,13 +4,13 @@ use numpy::PyArrayDescrMethods;
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::{IntoPyDict, PyComplex, PyDict, PyString, PyTuple};
+use pyo3::types::{IntoPyDict, PyComplex, PyDict, PyFloat, PyInt, PyString, PyTuple};
 use ufunc_runtime::__private::table::Constant;
 use ufunc_runtime::{Casting, DType, Signature, Ufunc};
 
 use crate::arguments::{Arguments, Method};
 use crate::error::OrRaise;
-use crate::{call, dtype, methods, overrides, plain, wrap};
+use crate::{at, call, dtype, methods, namesakes, overrides, plain, signature, wrap};
 
 /// An elementwise function, with the keywords, methods and attributes of a `numpy.ufunc`.
 #[pyclass(frozen, dict, weakref, name = "Ufunc", module = "ufuncs")]
@@ -30,19 +30,25 @@ impl PyUfunc {
         object.setattr("__name__", ufunc.name())?;
         object.setattr("__qualname__", ufunc.name())?;
         object.setattr("__module__", home)?;
-        object.setattr("__doc__", format!("{}\n\n{}", usage(ufunc), ufunc.docs()))?;
+        object.setattr("__doc__", format!("{}\n\n{}", signature::usage(ufunc), ufunc.docs()))?;
         Ok(object)
     }
 
     /// The same function, with `params` given once and for all.
+    ///
+    /// It has another name, so that a library that looks functions up by name does not run its own
+    /// without the parameters.
     pub fn with_params<'py>(
         this: &Bound<'py, PyUfunc>,
         params: &[(&str, Bound<'py, PyAny>)],
     ) -> PyResult<Bound<'py, PyUfunc>> {
-        if params.is_empty() {
+        let ufunc = this.get().ufunc;
+        if params.iter().all(|(name, value)| is_default(ufunc, name, value)) {
             return Ok(this.clone());
         }
-        PyUfunc::_with_params(this, params.into_py_dict(this.py())?)
+        let bound = PyUfunc::_with_params(this, params.into_py_dict(this.py())?)?;
+        bound.setattr("__name__", format!("{}_with_parameters", ufunc.name()))?;
+        Ok(bound)
     }
 
     #[inline(never)]
@@ -54,6 +60,12 @@ impl PyUfunc {
     ) -> PyResult<Bound<'py, PyAny>> {
         let (py, PyUfunc { ufunc, bound }) = (this.py(), this.get());
         methods::check_arity(ufunc, method)?;
+        if method == Method::Call
+            && ufunc.name() == "clip"
+            && let Some(result) = namesakes::clip_with_open_bound(this, args, keywords)?
+        {
+            return Ok(result);
+        }
         let mut arguments = Arguments::new(py, ufunc, method);
         if let Some((_, params)) = bound {
             arguments.add_keywords(params.bind(py))?;
@@ -73,7 +85,7 @@ impl PyUfunc {
                 methods::align_for_outer(&mut arguments)?;
                 call::run(&arguments)?
             }
-            Method::At => return methods::at(&arguments).map(|()| py.None().into_bound(py)),
+            Method::At => return at::run(&arguments).map(|()| py.None().into_bound(py)),
             _ => Vec::from_iter(methods::fold(&arguments)?),
         };
         wrap::results(this, &arguments, made)
@@ -83,22 +95,24 @@ impl PyUfunc {
     fn numpy_loops(&self) -> impl Iterator<Item = Signature> {
         let has_bf16 =
             |one: &Signature| [one.inputs(), one.outputs()].concat().contains(&DType::BF16);
-        self.ufunc.loops().filter(move |one| !has_bf16(one))
+        let mut loops = Vec::from_iter(self.ufunc.loops().filter(|one| !has_bf16(one)));
+        // Some differ only in their tables.
+        loops.dedup_by_key(|one| (one.inputs(), one.outputs()));
+        loops.into_iter()
     }
 }
 
-/// The first line of a docstring.
-fn usage(ufunc: &Ufunc) -> String {
-    let params = ufunc
-        .params()
-        .map(|param| format!("{}{}, ", param.name, if param.has_default { "=..." } else { "" }));
-    format!(
-        "{}({}, /, out=None, *, {}where=True, casting='same_kind', order='K', dtype=None, \
-         subok=True, signature=None)",
-        ufunc.name(),
-        ufunc.input_names().join(", "),
-        String::from_iter(params),
-    )
+/// Whether `value` leaves the parameter `name` at its default in every loop.
+fn is_default(ufunc: &Ufunc, name: &str, value: &Bound<'_, PyAny>) -> bool {
+    let Some(index) = ufunc.params().position(|param| param.name == name) else { return false };
+    let is_number = value.is_instance_of::<PyInt>() || value.is_instance_of::<PyFloat>();
+    ufunc.definition().loops.iter().all(|one| match one.params[index].1 {
+        Some(_) if value.is_none() => true,
+        Some(Constant::Bool(default)) if is_number => value.eq(default).unwrap_or(false),
+        Some(Constant::Int(default)) if is_number => value.eq(default).unwrap_or(false),
+        Some(Constant::Float(default)) if is_number => value.eq(default).unwrap_or(false),
+        _ => false,
+    })
 }
 
 #[pymethods]
@@ -254,6 +268,12 @@ impl PyUfunc {
     #[getter]
     fn signature(&self) -> Option<&'static str> {
         None
+    }
+
+    /// What `inspect.signature` gives.
+    #[getter(__signature__)]
+    fn arguments<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        signature::inspect(py, self.ufunc)
     }
 
     fn _with_params<'py>(

@@ -4,12 +4,12 @@ use numpy::{PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::exceptions::PyTypeError;
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyFloat, PyInt, PyTuple, PyType};
+use pyo3::types::{PyFloat, PyInt, PyTuple};
 use ufunc_runtime::Array;
 
 use crate::arguments::{Arguments, Method};
 use crate::host::is_numpy_scalar;
+use crate::namesakes::adapt_for_masked;
 use crate::output::publish;
 
 /// What a call returns, given the arrays that it made for the outputs that were not given.
@@ -93,28 +93,10 @@ fn context<'py>(
         return Ok(None);
     }
     let outputs = arguments.given_outputs()?.into_iter().flatten();
-    let operands = Vec::from_iter(arguments.inputs.iter().cloned().chain(outputs));
-    let ufunc = masked_namesake(ufunc, wrapper)?.unwrap_or_else(|| ufunc.clone());
+    let mut operands = Vec::from_iter(arguments.inputs.iter().cloned().chain(outputs));
+    let mut ufunc = ufunc.clone();
+    adapt_for_masked(wrapper, &mut ufunc, &mut operands)?;
     (ufunc, PyTuple::new(py, operands)?, index).into_pyobject(py).map(Some)
-}
-
-/// A masked array also masks what lies outside a function's domain, such as `log(-1)`. It looks the
-/// domain up under NumPy's own ufunc, so a function of the catalog goes by that one.
-fn masked_namesake<'py>(
-    ufunc: &Bound<'py, PyAny>,
-    wrapper: &Bound<'py, PyAny>,
-) -> PyResult<Option<Bound<'py, PyAny>>> {
-    static MASKED_ARRAY: PyOnceLock<Py<PyType>> = PyOnceLock::new();
-    let py = ufunc.py();
-    if !wrapper.is_instance(MASKED_ARRAY.import(py, "numpy.ma", "MaskedArray")?)?
-        || ufunc.getattr("__module__")?.ne("ufuncs")?
-    {
-        return Ok(None);
-    }
-    let numpy = py.import("numpy")?;
-    let namesake = numpy.getattr_opt(ufunc.getattr("__name__")?.extract::<&str>()?)?;
-    let class = numpy.getattr("ufunc")?;
-    Ok(namesake.filter(|namesake| namesake.get_type().is(&class)))
 }
 
 fn apply<'py>(

@@ -73,6 +73,10 @@ def test_dtype(name, casting):
         {"signature": ("f4",) * 2},
         {"signature": "ff->f", "dtype": "f4"},
         {"signature": 3},
+        {"signature": (">f8", None, None)},
+        {"sig": "ff->f"},
+        {"sig": "ff->f", "signature": "ff->f"},
+        {"dtype": ">f8"},
         {"dtype": np.dtypes.Float32DType},
         {"dtype": complex},
         {"dtype": None},
@@ -117,6 +121,24 @@ def test_python_numbers_are_weak(name, number):
         a = sample(4, dtype)
         compare(lambda xp, a=a: getattr(xp, name)(a, number))
         compare(lambda xp, a=a: getattr(xp, name)(number, a[0]))
+
+
+@pytest.mark.parametrize("number", [True, 3, 2.5, 1j])
+@pytest.mark.parametrize("name", ["add", "less"])
+def test_python_numbers_under_equiv(name, number):
+    for dtype in DTYPES:
+        a = sample(4, dtype)
+        compare(lambda xp, a=a: getattr(xp, name)(a, number, casting="equiv"))
+    compare(lambda xp: xp.add(3.0, 4.0, dtype="float32", casting="equiv"))
+
+
+@pytest.mark.parametrize("number", [1e-60, -1e-10, 1e-60j, 5e-324, 0.0, 256], ids=str)
+@pytest.mark.parametrize("name", ["logical_and", "logical_or", "logical_xor", "less", "equal"])
+def test_only_connectives_keep_a_tiny_number_true(name, number):
+    for dtype in DTYPES:
+        a = np.array([0, 1], dtype)
+        compare(lambda xp, a=a: getattr(xp, name)(a, number))
+        compare(lambda xp, a=a: getattr(xp, name)(number, a))
 
 
 @given(EXACT, arrays(()), arrays((3,)), st.booleans())

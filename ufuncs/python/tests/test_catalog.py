@@ -2,6 +2,7 @@
 
 import ast
 import copy
+import inspect
 import itertools
 import pickle
 from pathlib import Path
@@ -89,6 +90,55 @@ def test_functions_that_are_no_ufuncs_in_numpy():
     compare(lambda xp: xp.isclose(x, x * 1.001, rtol=1e-2, equal_nan=True))
     compare(lambda xp: xp.angle(np.array([1j, -1]), deg=True))
     compare(lambda xp: xp.interp(x[:3], xp=[0, 2], fp=[4, 8], left=-1))
+
+
+@pytest.mark.parametrize("bounds", [(0, None), (None, 1), (None, None), ([0, 3, 0], None)], ids=str)
+def test_clip_with_an_open_bound(bounds):
+    x = np.float32([-1, 2, np.nan])
+    compare(lambda xp: xp.clip(x, *bounds))
+    compare(lambda xp: xp.clip(x, *bounds, np.zeros(3)))
+
+
+@pytest.mark.parametrize("dtype", "efdFD")
+def test_powers_that_have_their_own_function(gpu, dtype):
+    x = np.append(np.random.default_rng(0).normal(size=2000), [0, -0.0, np.inf, -np.inf])
+    x = x.astype(dtype)
+    for exponent, name in [(2, "square"), (2.0, "square"), (0.5, "sqrt"), (-1, "reciprocal")]:
+        expected = getattr(ufuncs, name)(x)
+        assert_same(ufuncs.power(x, exponent), expected)
+        assert_same(ufuncs.power(x[::-1], x.dtype.type(exponent)), expected[::-1])
+        assert_same(np.asarray(gpu(x) ** exponent), expected)
+    compare(lambda xp: xp.power(x.real[-4:], np.full(4, 0.5)))
+
+
+@pytest.mark.parametrize("right", [False, True])
+def test_searchsorted_compares_in_the_common_dtype(gpu, right):
+    values = np.array([0, 0.1, 0.3, 0.5, 0.7, 1, 2, 2.5, 100])
+    for of_keys, of_table in itertools.product(DTYPES, DTYPES):
+        keys, table = values.astype(of_keys), values.astype(of_table)
+        expected = np.searchsorted(table, keys, "right" if right else "left")
+        assert_same(ufuncs.searchsorted(keys, sorted=table, right=right), expected)
+        if of_keys.char in "lfD":
+            found = ufuncs.searchsorted(gpu(keys), sorted=gpu(table), right=right)
+            assert_same(np.asarray(found), expected)
+    assert ufuncs.searchsorted(0.7, sorted=np.float32([0.7])) == 1
+    assert len(set(ufuncs.searchsorted.types)) == ufuncs.searchsorted.ntypes
+
+
+@pytest.mark.parametrize("name", CATALOG)
+def test_inspect_signature(name):
+    ufunc = getattr(ufuncs, name)
+    ours = list(inspect.signature(ufunc).parameters.values())
+    assert all(one.kind is one.POSITIONAL_ONLY for one in ours[: ufunc.nin])
+    if name in NUMPY_UFUNCS:
+        theirs = list(inspect.signature(getattr(np, name)).parameters.values())
+        assert ours[ufunc.nin :] == theirs[ufunc.nin :]
+
+
+def test_parameters_in_a_signature():
+    assert "(x, /, out=None, *, sorted, right=None, where=True" in str(
+        ufuncs.searchsorted.__signature__
+    )
 
 
 def test_mistakes_with_parameters():

@@ -6,6 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import arrays, compare, dtypes, layouts, sample, shapes
 
+import ufuncs
+
 NAMES = st.sampled_from(["add", "subtract", "maximum", "bitwise_xor", "logical_and"])
 AXIS = st.integers(-3, 2)
 
@@ -65,6 +67,16 @@ KEYS = [
     np.array([1, 1], ">u2"),
     ...,
     (),
+    slice(1, None),
+    (slice(None, None, -1), 2),
+    (1, None, [0, 0]),
+    True,
+    (False, 0),
+    (slice(None), np.array([True, False, True, True])),
+    (slice(None), [4]),
+    (slice(None),) * 3,
+    (..., ...),
+    [-4],
     [3],
     ([0], [0], [0]),
     ([0, 1], [0, 1, 2]),
@@ -82,6 +94,29 @@ def test_at(key, layout, name):
         return a
 
     compare(run)
+
+
+AXIS_KEYS = st.sampled_from(
+    [0, -1, [1, 1], [[0], [1]], [True, False], slice(None), slice(1, None), None, ..., True]
+)
+
+
+@given(st.data(), st.lists(AXIS_KEYS, max_size=4).map(tuple), layouts)
+def test_at_aligns_values_as_indexing_does(gpu, data, key, layout):
+    a = sample((2, 2, 2, 2), "i")
+    try:
+        shape = np.shape(a[key])
+    except IndexError:
+        with pytest.raises(IndexError):
+            ufuncs.add.at(layout(a), key, 1)
+        return
+    values = sample(shape[data.draw(st.integers(0, len(shape))) :], "i", 1)
+    ours, on_gpu = layout(a), gpu(a)
+    ufuncs.add.at(ours, key, values)
+    ufuncs.add.at(on_gpu, key, gpu(values))
+    positions = np.arange(a.size).reshape(a.shape)[key]
+    np.add.at(a.reshape(-1), np.ravel(positions), np.broadcast_to(values, shape).ravel())
+    assert ours.tolist() == np.asarray(on_gpu).tolist() == a.tolist()
 
 
 def updated(a, update):
@@ -104,6 +139,11 @@ def updated(a, update):
         lambda xp: xp.add.reduce([1, 2], casting="safe"),
         lambda xp: xp.add.reduce([1, 2], initial=[1, 2]),
         lambda xp: xp.add.reduce([1, 2], out=np.zeros(2)),
+        lambda xp: xp.add.reduce([1, 2], initial=np._NoValue),
+        lambda xp: xp.add.reduce([1, 2], dtype=">i8"),
+        lambda xp: xp.add.outer(np.ones((1,) * 33), np.ones((1,) * 32)),
+        lambda xp: xp.add.outer(np.ones((1,) * 32), np.ones((1,) * 32)),
+        lambda xp: xp.add.outer(1, [2], sig="ff->f"),
         lambda xp: xp.maximum.reduce([]),
         lambda xp: xp.maximum.reduce([1, np.nan, 2]),
         lambda xp: xp.maximum.reduce(np.ones(2, "B"), initial=300),

@@ -11,6 +11,7 @@ from support import assert_same, run_script
 import ufuncs
 
 needs_fork = pytest.mark.skipif(sys.platform != "linux", reason="forks")
+STARTS = np.tile([0, 1999], 1000)
 
 
 @pytest.mark.parametrize(
@@ -19,6 +20,8 @@ needs_fork = pytest.mark.skipif(sys.platform != "linux", reason="forks")
         (lambda x: ufuncs.exp(x), True),
         (lambda x: ufuncs.hypot(x[:1000, None], x[:1000]), True),
         (lambda x: ufuncs.add.reduce(x), True),
+        (lambda x: ufuncs.add.reduceat(x[:2000], STARTS), True),
+        (lambda x: ufuncs.searchsorted(x[:8], sorted=x[::2]), True),
         (lambda x: ufuncs.exp(x[:8]), False),
     ],
 )

@@ -5,6 +5,7 @@ import pickle
 import dask.array as da
 import numpy as np
 import pandas as pd
+import pint
 import pytest
 import xarray as xr
 from distributed import Client, LocalCluster
@@ -34,6 +35,24 @@ MASKED = np.ma.array([-1.0, 0.0, 1.0, 4.0], mask=[False, False, True, False])
 def test_masked_arrays(run):
     ours, theirs = compare(run)
     assert_same(np.ma.getmaskarray(ours), np.ma.getmaskarray(theirs))
+
+
+@pytest.mark.parametrize(
+    "operands",
+    [
+        (~MASKED.mask, MASKED, 0.0),
+        (MASKED > 0, 1.0, 2.0),
+        ([[True], [False]], MASKED, MASKED[::-1]),
+        (True, 1.0, np.ma.masked),
+        (False, 1.0, np.ma.masked),
+    ],
+)
+def test_where_masks_only_what_it_selects(operands):
+    ours, theirs = ufuncs.where(*operands), np.ma.where(*operands)
+    assert ours.tolist() == theirs.tolist()
+    out = np.ma.masked_all(theirs.shape)
+    ufuncs.where(*operands, out=out)
+    assert out.tolist() == theirs.tolist()
 
 
 class Plain(np.ndarray):
@@ -101,6 +120,8 @@ SPY, JUNIOR, REFUSER = Spy(), Junior(), Refuser()
         lambda xp: xp.divmod(1, 2, None, SPY),
         lambda xp: xp.add.reduce(SPY, 1, "f", None, True),
         lambda xp: xp.add.reduce([1], out=SPY, initial=None),
+        lambda xp: xp.add.reduce(SPY, 0, None, None, False, np._NoValue),
+        lambda xp: xp.add(SPY, 1, sig="ff->f"),
         lambda xp: xp.add.accumulate(SPY, 1),
         lambda xp: xp.add.reduceat([1], SPY, 0),
         lambda xp: xp.add.outer(1, SPY, dtype="f"),
@@ -126,6 +147,16 @@ def test_parameters_travel_inside_the_ufunc():
 
     rounder = pickle.loads(pickle.dumps(ufuncs.round(Catcher(), decimals=1)))
     assert (rounder.__name__, rounder(1.26), rounder(1.26, decimals=2)) == ("round", 1.3, 1.26)
+
+
+def test_a_library_that_goes_by_name_loses_no_parameter():
+    lengths = pint.Quantity(np.array([1.234]), "metre")
+    with pytest.raises(TypeError, match="Quantity.*'decimals'"):
+        ufuncs.round(lengths, decimals=2)
+    with pytest.raises(TypeError, match="'atol'"):
+        ufuncs.isclose(lengths, lengths, atol=1)
+    for defaults in ({}, {"decimals": 0}, {"decimals": None}):
+        assert ufuncs.round(lengths, **defaults) == pint.Quantity(1, "metre")
 
 
 def test_pandas():

@@ -1,9 +1,11 @@
 """Arrays in GPU memory."""
 
+import inspect
 import math
 import operator
 import sys
-from collections.abc import Iterable, Iterator
+import warnings
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal, Self, SupportsIndex, overload
 
 import numpy as np
@@ -13,15 +15,41 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from . import _native
 
 
+def _in_place(name: str) -> Callable[[Any, Any], Any]:
+    """The operator `__i{name}__`. On an element it gives a new one, as on NumPy's scalars."""
+    update, compute = (getattr(NDArrayOperatorsMixin, f"__{i}{name}__") for i in ("i", ""))
+
+    def method(self: Any, other: Any) -> Any:
+        if not self._is_element:
+            return update(self, other)
+        result = compute(self, other)
+        return result[()] if isinstance(result, DeviceArray) and not result.shape else result
+
+    return method
+
+
 class DeviceArray(_native.DeviceView, NDArrayOperatorsMixin):
     """An array on the GPU. `ufuncs.asarray` makes one, and `numpy.asarray` brings it back.
 
     Operators and NumPy's ufuncs run on the GPU and return before the work ends. As in NumPy,
-    slices, transposes and most reshapes are views of the same elements.
+    slices, transposes and most reshapes are views of the same elements, and `d[0]` is a value.
     """
 
     __slots__ = ()
     __module__ = "ufuncs"
+
+    __iadd__ = _in_place("add")
+    __isub__ = _in_place("sub")
+    __imul__ = _in_place("mul")
+    __itruediv__ = _in_place("truediv")
+    __ifloordiv__ = _in_place("floordiv")
+    __imod__ = _in_place("mod")
+    __ipow__ = _in_place("pow")
+    __ilshift__ = _in_place("lshift")
+    __irshift__ = _in_place("rshift")
+    __iand__ = _in_place("and")
+    __ixor__ = _in_place("xor")
+    __ior__ = _in_place("or")
 
     @property
     def device(self) -> Literal["gpu"]:
@@ -56,12 +84,25 @@ class DeviceArray(_native.DeviceView, NDArrayOperatorsMixin):
 
     def astype(self, dtype: DTypeLike) -> "DeviceArray":
         """A copy with the elements converted to `dtype`."""
-        converted: DeviceArray = _native.astype(self, dtype=np.dtype(dtype))
+        converted: DeviceArray = _native.astype(self, dtype=np.dtype(dtype).newbyteorder("="))
         return converted
 
     def copy(self) -> "DeviceArray":
         """A row-major copy."""
         return _native._copy(self, True)
+
+    def clip(self, min: Any = None, max: Any = None, out: Any = None, **kwargs: Any) -> Any:
+        """What `numpy.clip` calls. It runs on the GPU if `out` is there, and otherwise downloads.
+
+        `ufuncs.clip` gives a new device array.
+        """
+        if not isinstance(out, DeviceArray):
+            return np.asarray(self).clip(min, max, out, **kwargs)
+        if self.dtype.kind in "iu":
+            limits = np.iinfo(self.dtype)
+            min = None if type(min) is int and min < limits.min else min
+            max = None if type(max) is int and max > limits.max else max
+        return _native.clip(self, min, max, out=out, **kwargs)
 
     def item(self) -> Any:
         """The only element, as a Python number. It waits for the GPU."""
@@ -70,10 +111,16 @@ class DeviceArray(_native.DeviceView, NDArrayOperatorsMixin):
         return np.asarray(self).item()
 
     def __setitem__(self, key: Any, value: ArrayLike) -> None:
+        target = self._view(key)
         if not isinstance(value, DeviceArray):
+            _warn_if_masked(value)
             value = np.asarray(value, self.dtype)
             value = asarray(value, device="gpu") if value.ndim else value
-        _native.astype(value, out=self[key], dtype=self.dtype)
+        if (extra := value.ndim - target.ndim) > 0 and set(value.shape[:extra]) == {1}:
+            value = value.reshape(value.shape[extra:])
+        if self._is_element and target.size:
+            target, value = self, value.reshape(())
+        _native.astype(value, out=target, dtype=self.dtype)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:
@@ -91,6 +138,14 @@ class DeviceArray(_native.DeviceView, NDArrayOperatorsMixin):
     def __iter__(self) -> Iterator[Self]:
         return (self[index] for index in range(len(self)))
 
+    def __contains__(self, value: Any) -> bool:
+        if not isinstance(value, DeviceArray | int | float | complex):
+            value = np.asarray(value)
+            if value.dtype.kind in "OSU":
+                return False
+            value = asarray(value, device="gpu")
+        return bool(_native.logical_or.reduce(_native.equal(self, value), axis=None))
+
     def __bool__(self) -> bool:
         return bool(self.item())
 
@@ -102,6 +157,19 @@ class DeviceArray(_native.DeviceView, NDArrayOperatorsMixin):
 
     def __complex__(self) -> complex:
         return complex(self.item())
+
+    def __index__(self) -> int:
+        if self.shape or self.dtype.kind not in "iu":
+            raise TypeError("only an integer array without axes can be an index")
+        return int(self)
+
+    def __round__(self, ndigits: SupportsIndex | None = None) -> Any:
+        if ndigits is None:
+            return round(self.item())
+        return _native.round(self, decimals=operator.index(ndigits))
+
+    def __format__(self, spec: str) -> str:
+        return super().__format__(spec) if self.shape else format(np.asarray(self), spec)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _native._copy, (np.asarray(self), True)
@@ -123,11 +191,24 @@ def _counterpart(ufunc: Any) -> _native.Ufunc:
             f"{name} cannot take a device array: it is not from NumPy, nor from an extension "
             f"built with version {_native.__version__} of ufunc-python"
         )
-    homes = (np, sys.modules.get("scipy.special"))
+    # Under SCIPY_ARRAY_API, SciPy's names are wrappers of its ufuncs.
+    special: Any = getattr(sys.modules.get("scipy.special"), name, None)
     ours = getattr(_native, name, None)
-    if isinstance(ours, _native.Ufunc) and any(getattr(m, name, None) is ufunc for m in homes):
+    if isinstance(ours, _native.Ufunc) and ufunc in (
+        getattr(np, name, None),
+        inspect.unwrap(special),
+    ):
         return ours
     raise TypeError(f"{name} does not run on the GPU; bring the array back with numpy.asarray")
+
+
+def _warn_if_masked(x: object) -> None:
+    if isinstance(x, np.ma.MaskedArray) and np.ma.is_masked(x):
+        warnings.warn(
+            "the mask is dropped, so masked elements count as ordinary values; "
+            "pass x.filled(value) or x.data",
+            stacklevel=3,
+        )
 
 
 @overload
@@ -144,10 +225,12 @@ def asarray(x: ArrayLike, dtype: DTypeLike | None = None, *, device: str | None 
     """`x` as a `DeviceArray` for "gpu", or as a NumPy array for "cpu". `None` does not move it.
 
     It copies only to change the device or the dtype. Without a GPU, "gpu" is a `RuntimeError`.
+    A masked array loses its mask, with a warning if that hides anything.
     """
     if device not in (None, "cpu", "gpu"):
         raise ValueError(f'device must be "cpu", "gpu" or None, not {device!r}')
     if isinstance(x, DeviceArray) and device != "cpu":
         return x if dtype is None or x.dtype == np.dtype(dtype) else x.astype(dtype)
+    _warn_if_masked(x)
     array = np.asarray(x, dtype)
     return _native._copy(array, True) if device == "gpu" else array

@@ -1,0 +1,70 @@
+//! A ufunc's arguments, as `help` and `inspect.signature` show them.
+
+use pyo3::IntoPyObjectExt;
+use pyo3::prelude::*;
+use pyo3::types::{IntoPyDict, PyTuple};
+use ufunc_runtime::Ufunc;
+
+/// The first line of a docstring.
+pub fn usage(ufunc: &Ufunc) -> String {
+    let params = ufunc
+        .params()
+        .map(|param| format!("{}{}, ", param.name, if param.has_default { "=..." } else { "" }));
+    format!(
+        "{}({}, /, out=None, *, {}where=True, casting='same_kind', order='K', dtype=None, \
+         subok=True, signature=None)",
+        ufunc.name(),
+        ufunc.input_names().join(", "),
+        String::from_iter(params),
+    )
+}
+
+/// An `inspect.Signature`. A parameter's default shows as `None`, which a call takes to mean it.
+pub fn inspect<'py>(py: Python<'py>, ufunc: &Ufunc) -> PyResult<Bound<'py, PyAny>> {
+    let (inspect, keyword) = (py.import("inspect")?, py.import("keyword")?);
+    let class = inspect.getattr("Parameter")?;
+    let (required, none) = (class.getattr("empty")?, py.None().into_bound(py));
+    let parameter = |name: &str, kind: &str, default: &Bound<'py, PyAny>| {
+        class.call((name, class.getattr(kind)?), Some(&[("default", default)].into_py_dict(py)?))
+    };
+    let out = match ufunc.nout() {
+        1 => none.clone(),
+        count => PyTuple::new(py, vec![&none; count])?.into_any(),
+    };
+    let options = [
+        ("where", true.into_bound_py_any(py)?),
+        ("casting", "same_kind".into_bound_py_any(py)?),
+        ("order", "K".into_bound_py_any(py)?),
+        ("dtype", none.clone()),
+        ("subok", true.into_bound_py_any(py)?),
+        ("signature", none.clone()),
+    ];
+    let is_param = |name: &str| ufunc.params().any(|param| param.name == name);
+
+    let mut all = Vec::new();
+    for &name in ufunc.input_names() {
+        let is_taken = name == "out" || options.iter().any(|(option, _)| *option == name);
+        let name = format!("{name}{}", if is_taken { "_" } else { "" });
+        all.push(parameter(&name, "POSITIONAL_ONLY", &required)?);
+    }
+    if !is_param("out") {
+        all.push(parameter("out", "POSITIONAL_OR_KEYWORD", &out)?);
+    }
+    // A parameter such as `lambda` can be given only in a dict.
+    let mut has_reserved_name = false;
+    for param in ufunc.params() {
+        if keyword.call_method1("iskeyword", (param.name,))?.is_truthy()? {
+            has_reserved_name = true;
+        } else {
+            let default = if param.has_default { &none } else { &required };
+            all.push(parameter(param.name, "KEYWORD_ONLY", default)?);
+        }
+    }
+    for (name, default) in options.iter().filter(|(name, _)| !is_param(name)) {
+        all.push(parameter(name, "KEYWORD_ONLY", default)?);
+    }
+    if has_reserved_name {
+        all.push(parameter("kwargs", "VAR_KEYWORD", &required)?);
+    }
+    inspect.call_method1("Signature", (all,))
+}
