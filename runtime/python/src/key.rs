@@ -47,13 +47,13 @@ impl<'py> Item<'py> {
             _ if array.is_empty() && !object.is_instance_of::<PyUntypedArray>() => {
                 Item::Integers(host::asarray(&object, Some(DType::I64))?.into_any())
             }
-            _ if object.hasattr("__index__")? && !object.is_instance_of::<PyUntypedArray>() => {
-                let index = object.call_method0("__index__")?;
-                Item::Integers(host::asarray(&index, None)?.into_any())
-            }
+            // An object with `__index__`.
+            _ if let Ok(index) = object.extract::<i64>() => Item::Integers(
+                host::asarray(&index.into_pyobject(object.py())?.into_any(), None)?.into_any(),
+            ),
             _ => {
                 return Err(PyIndexError::new_err(format!(
-                    "an index must be integers, booleans, a slice, `...` or None, not {}",
+                    "an index must be integers of up to 64 bits, booleans, a slice, `...` or None, not {}",
                     array.dtype()
                 )));
             }

@@ -100,6 +100,11 @@ def test_numpys_clip(gpu, bounds):
     assert_same(np.asarray(d), np.clip(a, *bounds))
 
 
+def test_numpys_clip_with_a_bound_on_the_gpu(gpu):
+    clipped = np.clip(gpu([1, 5, 9]), gpu([2, 2, 2]), 7)
+    assert (type(clipped), np.asarray(clipped).tolist()) == (ufuncs.DeviceArray, [2, 5, 7])
+
+
 def test_astype_takes_any_byte_order(gpu):
     assert gpu([1, 2]).astype(">f4").dtype == np.float32
 

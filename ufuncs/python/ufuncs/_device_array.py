@@ -92,11 +92,11 @@ class DeviceArray(_native.DeviceView, NDArrayOperatorsMixin):
         return _native._copy(self, True)
 
     def clip(self, min: Any = None, max: Any = None, out: Any = None, **kwargs: Any) -> Any:
-        """What `numpy.clip` calls. It runs on the GPU if `out` is there, and otherwise downloads.
+        """What `numpy.clip` calls. It downloads the array unless `out` or a bound is on the GPU.
 
-        `ufuncs.clip` gives a new device array.
+        `ufuncs.clip` never does.
         """
-        if not isinstance(out, DeviceArray):
+        if not any(isinstance(operand, DeviceArray) for operand in (min, max, out)):
             return np.asarray(self).clip(min, max, out, **kwargs)
         if self.dtype.kind in "iu":
             limits = np.iinfo(self.dtype)
