@@ -1,29 +1,13 @@
 //! Conversions between dtypes, and the copies that are built on them.
 
-use ufunc_kernel::table::Loop;
+pub(crate) use ufunc_kernel::cast::between;
 
 use crate::error::Result;
 use crate::launch::{Access, Launch};
 use crate::layout::Layout;
 use crate::{Array, ArrayRef, DType, Order, Slice, plan};
 
-crate::ufunc!(
-    /// Converts to the dtype given by `.dtype(…)`, as Rust's `as` does.
-    ///
-    /// Floats saturate on their way to integers, and NaN gives 0. A value is `true` unless it is
-    /// zero, and a complex value gives its real part to a real dtype.
-    #[types(A = [all], B = [all])]
-    pub fn astype<A, B>(x: A) -> B {
-        x as B
-    }
-);
-
-/// The loop that converts `from` to `to`, on their held types.
-pub(crate) fn between(from: DType, to: DType) -> &'static Loop {
-    let found = &astype::UFUNC.definition.loops[from as usize * DType::ALL.len() + to as usize];
-    debug_assert_eq!((found.inputs, found.outputs), (&[from][..], &[to][..]));
-    found
-}
+ufunc_kernel::__private::surface!(crate, cast::{astype});
 
 /// Converts the elements of `source` into `target`.
 ///

@@ -19,7 +19,6 @@ mod plan;
 mod resolve;
 mod scalar;
 mod ufunc;
-mod wgsl;
 
 pub use array::{Array, ArrayRef, ArrayView, ArrayViewMut};
 pub use call::{Call, Options};

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use ufunc_kernel::link::Linker;
 use ufunc_kernel::table::{Definition, Loop};
 
 use crate::error::{Error, Result};
@@ -17,6 +18,7 @@ pub struct Ufunc {
 impl Ufunc {
     #[doc(hidden)]
     pub const fn new(definition: &'static Definition) -> Ufunc {
+        definition.check();
         Ufunc { definition, special_cases: &[] }
     }
 
@@ -153,9 +155,9 @@ impl Signature {
     /// The loop's scalar function in WGSL, after all that it calls. Its arithmetic is calls such as
     /// `add_f32`, which each device defines for its driver.
     pub fn wgsl(&self) -> String {
-        let mut text = String::new();
-        crate::wgsl::link(self.0.code.wgsl, &mut Vec::new(), &mut text);
-        text
+        let mut linker = Linker::default();
+        linker.import(self.0.code.fragment());
+        linker.text().to_owned()
     }
 
     /// The result of reducing no elements, as a strong scalar of the output's dtype.

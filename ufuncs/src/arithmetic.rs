@@ -2,54 +2,9 @@
 
 use crate::ufunc;
 
+ufunc_runtime::__private::surface!(ufunc_runtime, operators::{add, subtract, multiply, divide, negative});
+
 ufunc!(
-    /// The sum `a + b`. Integers wrap, and booleans give `a | b`.
-    #[types]
-    #[reduce(identity = 0, reorderable, widen)]
-    pub fn add(a: bool, b: bool) -> bool {
-        a | b
-    }
-    #[types(T = [int, float, complex])]
-    pub fn add<T>(a: T, b: T) -> T {
-        a + b
-    }
-
-    /// The difference `a - b`. Integers wrap; for two booleans use `logical_xor`.
-    #[types(T = [int, float, complex])]
-    #[reject(bool, bool)]
-    pub fn subtract<T>(a: T, b: T) -> T {
-        a - b
-    }
-
-    /// The product `a * b`. Integers wrap, and booleans give `a & b`.
-    #[types]
-    #[reduce(identity = 1, reorderable, widen)]
-    pub fn multiply(a: bool, b: bool) -> bool {
-        a & b
-    }
-    #[types(T = [int, float, complex])]
-    pub fn multiply<T>(a: T, b: T) -> T {
-        a * b
-    }
-
-    /// The quotient `a / b`. Integers are divided as `f64`.
-    #[types(T = [float, complex])]
-    #[route(([bool, int], [bool, int]) => f64)]
-    pub fn divide<T>(a: T, b: T) -> T {
-        a / b
-    }
-
-    /// The negation `-x`. Integers wrap; for a boolean use `logical_not`.
-    #[types(T = [int])]
-    #[reject(bool)]
-    pub fn negative<T>(x: T) -> T {
-        x.wrapping_neg()
-    }
-    #[types(T = [float, complex])]
-    pub fn negative<T>(x: T) -> T {
-        -x
-    }
-
     /// The number itself.
     #[types(T = [int, float, complex])]
     #[reject(bool)]

@@ -2,38 +2,21 @@
 
 use crate::ufunc;
 
+ufunc_runtime::__private::surface!(ufunc_runtime, operators::{remainder});
+
 ufunc!(
+    use ufunc_runtime::__private::operators::floored_division;
+
     /// The quotient rounded down, as Python's `a // b`. An integer divided by zero gives 0.
     #[types(T = [int, float])]
     pub fn floor_divide<T>(a: T, b: T) -> T {
-        divmod(a, b).0
-    }
-
-    /// The remainder with the sign of `b`, as Python's `a % b`. An integer divided by zero gives 0.
-    #[types(T = [int, float])]
-    pub fn remainder<T>(a: T, b: T) -> T {
-        divmod(a, b).1
+        floored_division(a, b).0
     }
 
     /// The results of `floor_divide` and `remainder` together.
-    #[types(T = [int])]
+    #[types(T = [int, float])]
     pub fn divmod<T>(a: T, b: T) -> (T, T) {
-        let quotient = a / b;
-        let rest = if b == 0 { 0 } else { a - quotient * b };
-        let overshot = rest != 0 && rest.is_negative() != b.is_negative();
-        if overshot { (quotient - 1, rest + b) } else { (quotient, rest) }
-    }
-    #[types(T = [float])]
-    pub fn divmod<T>(a: T, b: T) -> (T, T) {
-        // Flooring `a / b` would be one too high where the division rounds up to a whole number.
-        let rest = a % b;
-        let overshot = rest != 0.0 && rest.is_sign_negative() != b.is_sign_negative();
-        let multiple = if b == 0.0 { a } else { a - rest };
-        let near = multiple / b - if overshot { 1.0 } else { 0.0 };
-        let whole = if near - near.floor() > 0.5 { near.ceil() } else { near.floor() };
-        let quotient =
-            if a.is_sign_negative() == b.is_sign_negative() { whole.abs() } else { -whole.abs() };
-        (quotient, (if overshot { rest + b } else { rest }).copysign(b))
+        floored_division(a, b)
     }
 
     /// The exact remainder with the sign of `a`, as Rust's `a % b`. An integer divided by zero

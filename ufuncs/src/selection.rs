@@ -2,6 +2,8 @@
 
 use crate::ufunc;
 
+ufunc_runtime::__private::surface!(ufunc_runtime, operators::{where_});
+
 ufunc!(
     /// The larger of two values, with +0 above -0. If either is NaN, so is the result.
     #[types(T = [all])]
@@ -37,12 +39,6 @@ ufunc!(
     #[types(T = [all])]
     pub fn clip<T>(x: T, low: T, high: T) -> T {
         unless_nan(x, unless_nan(low, unless_nan(high, x.clamp(low, high))))
-    }
-
-    /// `a` where `condition` is true, and `b` elsewhere.
-    #[types(T = [all])]
-    pub fn where_<T>(condition: bool, a: T, b: T) -> T {
-        if condition { a } else { b }
     }
 
     fn unless_nan<T>(operand: T, result: T) -> T {

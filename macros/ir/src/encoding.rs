@@ -18,6 +18,11 @@ pub fn decode(mut bytes: &[u8]) -> Function {
     read(&mut bytes)
 }
 
+/// A hash of an encoded function that is the same on every machine.
+pub fn digest(bytes: &[u8]) -> u128 {
+    xxhash_rust::xxh3::xxh3_128(bytes)
+}
+
 trait Encoded {
     fn write(&self, bytes: &mut Vec<u8>);
     fn read(bytes: &mut &[u8]) -> Self;

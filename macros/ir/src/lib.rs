@@ -28,7 +28,7 @@ pub mod wgsl;
 pub use builder::Builder;
 pub use constant::Constant;
 pub use dtype::{DType, ParseDTypeError};
-pub use encoding::{decode, encode};
+pub use encoding::{decode, digest, encode};
 pub use flatten::{VectorForm, vector_form};
 pub use function::{Function, Op, Operand, Shape, Slot, Statement, ValueId, depth, intern};
 pub use pair::paired;

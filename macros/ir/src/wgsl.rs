@@ -7,6 +7,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::flush::flushable;
 use crate::{Constant, Function, Op, Operand, Scalar, Shape, Slot, Statement, ValueId};
 
+/// The primitive that follows each loop.
+pub const LOOP_ENDED: &str = "loop_ended";
+
 /// The WGSL types of something that a fragment calls.
 #[derive(Clone, PartialEq)]
 pub struct Prototype {
@@ -214,8 +217,8 @@ impl Writer<'_> {
                 self.loops.pop();
                 self.line("}");
                 let prototype = Prototype { arguments: vec!["bool".into()], results: Vec::new() };
-                self.primitives.insert("loop_ended".into(), prototype);
-                format!("loop_ended(ended{number});")
+                self.primitives.insert(LOOP_ENDED.into(), prototype);
+                format!("{LOOP_ENDED}(ended{number});")
             }
             Statement::Break => format!("ended{} = true; break;", self.loops.last().unwrap_or(&0)),
             Statement::Continue => "continue;".to_owned(),

@@ -7,7 +7,7 @@
 //! extension, so the kernels stay valid.
 
 use std::collections::HashMap;
-use std::ptr;
+use std::iter::zip;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -15,7 +15,7 @@ use pyo3::exceptions::PyImportError;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 use ufunc_runtime::__private::SpecialCase;
-use ufunc_runtime::__private::table::{self, Constant, Kernel};
+use ufunc_runtime::__private::table::{self, Constant, HeldType, HeldTypes, Kernel, RawCode};
 use ufunc_runtime::{DType, Ufunc};
 
 use crate::device::DeviceView;
@@ -68,6 +68,7 @@ pub(crate) struct Description {
     docs: String,
     inputs: Vec<String>,
     outputs: usize,
+    cores: Vec<Vec<usize>>,
     params: Vec<(String, bool)>,
     loops: Vec<Loop>,
     rules: Vec<(Vec<Vec<usize>>, Option<usize>)>,
@@ -90,7 +91,8 @@ struct Loop {
     kernel: usize,
     in_place: Option<usize>,
     gather_four: Option<usize>,
-    wgsl: usize,
+    data: usize,
+    fragment: usize,
     profile: (u32, bool, bool),
 }
 
@@ -103,6 +105,9 @@ struct Fragment {
     primitives: Vec<String>,
     uses_f64: bool,
     uses_int64: bool,
+    ir: Vec<u8>,
+    id: u128,
+    assertions: Vec<(u32, String)>,
 }
 
 #[derive(FromPyObject, IntoPyObject)]
@@ -129,6 +134,7 @@ impl Description {
             docs: definition.docs.into(),
             inputs: texts(definition.inputs),
             outputs: definition.outputs,
+            cores: definition.cores.iter().map(|core| core.to_vec()).collect(),
             params: params.collect(),
             loops: definition.loops.iter().map(|one| Loop::of(one, &mut fragments)).collect(),
             rules: rules.collect(),
@@ -149,18 +155,21 @@ impl Description {
                 primitives: leak_each(fragment.primitives, |name| &*name.leak()),
                 uses_f64: fragment.uses_f64,
                 uses_int64: fragment.uses_int64,
+                ir: fragment.ir.leak(),
+                id: fragment.id,
+                assertions: leak_each(fragment.assertions, |(code, text)| (code, &*text.leak())),
             }));
         }
+        let params =
+            leak_each(self.params, |(name, is_table)| table::Param { name: name.leak(), is_table });
         table::Definition {
             name: self.name.leak(),
             docs: self.docs.leak(),
             inputs: leak_each(self.inputs, |name| &*name.leak()),
             outputs: self.outputs,
-            params: leak_each(self.params, |(name, is_table)| table::Param {
-                name: name.leak(),
-                is_table,
-            }),
-            loops: leak_each(self.loops, |one| one.rebuild(&fragments)),
+            cores: leak_each(self.cores, |core| &*core.leak()),
+            params,
+            loops: leak_each(self.loops, |one| one.rebuild(params, &fragments)),
             rules: leak_each(self.rules, |(inputs, target)| table::Rule {
                 inputs: leak_each(inputs, dtypes),
                 target,
@@ -173,58 +182,68 @@ impl Description {
 
 impl Loop {
     fn of(one: &table::Loop, fragments: &mut Fragments) -> Loop {
-        let table::Code { kernel, in_place, gather_four, wgsl, profile } = *one.code;
+        let (code, profile) = (one.code, one.code.profile());
         let params = one.params.iter();
         Loop {
             inputs: positions(one.inputs),
             outputs: positions(one.outputs),
             params: params.map(|&(dtype, value)| (dtype as usize, value.map(Number::of))).collect(),
             identity: one.identity.map(Number::of),
-            kernel: kernel as usize,
-            in_place: in_place.map(|kernel| kernel as usize),
-            gather_four: gather_four.map(|kernel| kernel as usize),
-            wgsl: fragments.position(wgsl),
+            kernel: code.kernel() as usize,
+            in_place: code.in_place().map(|kernel| kernel as usize),
+            gather_four: code.gather_four().map(|kernel| kernel as usize),
+            data: code.data().expose_provenance(),
+            fragment: fragments.position(code.fragment()),
             profile: (profile.cost, profile.defers, profile.needs_fma),
         }
     }
 
-    fn rebuild(self, fragments: &[&'static table::Fragment]) -> table::Loop {
+    fn rebuild(
+        self,
+        declared: &[table::Param],
+        fragments: &[&'static table::Fragment],
+    ) -> table::Loop {
         // SAFETY: `Loop::of` took the address from a `Kernel` of the same version. Its calling
         // convention and the layout of its arguments are C's.
         let kernel = |address| unsafe { std::mem::transmute::<usize, Kernel>(address) };
         let (cost, defers, needs_fma) = self.profile;
-        table::Loop {
-            inputs: dtypes(self.inputs),
-            outputs: dtypes(self.outputs),
-            params: leak_each(self.params, |(dtype, default)| {
-                (DType::ALL[dtype], default.map(Number::rebuild))
-            }),
-            identity: self.identity.map(Number::rebuild),
-            code: leak(table::Code {
-                kernel: kernel(self.kernel),
-                in_place: self.in_place.map(kernel),
-                gather_four: self.gather_four.map(kernel),
-                wgsl: fragments[self.wgsl],
-                profile: table::Profile { cost, defers, needs_fma },
-            }),
-        }
+        let (inputs, outputs) = (dtypes(self.inputs), dtypes(self.outputs));
+        let params = leak_each(self.params, |(dtype, default)| {
+            (DType::ALL[dtype], default.map(Number::rebuild))
+        });
+        let operands = |dtypes: &[DType]| held_types(dtypes.iter().map(|&dtype| (dtype, false)));
+        let raw = RawCode {
+            kernel: kernel(self.kernel),
+            in_place: self.in_place.map(kernel),
+            gather_four: self.gather_four.map(kernel),
+            data: std::ptr::with_exposed_provenance(self.data),
+            fragment: fragments[self.fragment],
+            profile: table::Profile { cost, defers, needs_fma },
+            inputs: operands(inputs),
+            outputs: operands(outputs),
+            params: held_types(zip(params, declared).map(|(one, param)| (one.0, param.is_table))),
+        };
+        // SAFETY: the extension's `Ufunc::new` checked that the kernels have these types, and Python
+        // never unloads it.
+        let code = leak(unsafe { table::Code::from_raw(raw) });
+        table::Loop { inputs, outputs, params, identity: self.identity.map(Number::rebuild), code }
     }
 }
 
-/// The fragments described so far, and the position of each by its address.
+/// The fragments described so far, and the position of each by its id.
 #[derive(Default)]
 struct Fragments {
     described: Vec<Fragment>,
-    positions: HashMap<*const table::Fragment, usize>,
+    positions: HashMap<u128, usize>,
 }
 
 impl Fragments {
     fn position(&mut self, fragment: &'static table::Fragment) -> usize {
-        if let Some(&position) = self.positions.get(&ptr::from_ref(fragment)) {
+        if let Some(&position) = self.positions.get(&fragment.id) {
             return position;
         }
         let callees = fragment.callees.iter().map(|callee| self.position(callee)).collect();
-        self.positions.insert(fragment, self.described.len());
+        self.positions.insert(fragment.id, self.described.len());
         self.described.push(Fragment {
             name: fragment.name.into(),
             source: fragment.source.into(),
@@ -232,6 +251,13 @@ impl Fragments {
             primitives: texts(fragment.primitives),
             uses_f64: fragment.uses_f64,
             uses_int64: fragment.uses_int64,
+            ir: fragment.ir.into(),
+            id: fragment.id,
+            assertions: fragment
+                .assertions
+                .iter()
+                .map(|&(code, text)| (code, text.into()))
+                .collect(),
         });
         self.described.len() - 1
     }
@@ -255,6 +281,14 @@ impl Number {
             Number::Complex(re, im) => Constant::Complex(re, im),
         }
     }
+}
+
+/// The types in which a kernel takes values, or tables, of these dtypes.
+fn held_types(all: impl DoubleEndedIterator<Item = (DType, bool)>) -> HeldTypes {
+    all.rfold(None, |rest, (dtype, is_table)| {
+        let dtype = if is_table && dtype == DType::Bool { DType::U8 } else { dtype.held() };
+        Some(leak(HeldType { dtype, is_table, rest }))
+    })
 }
 
 fn texts(names: &[&str]) -> Vec<String> {

@@ -27,7 +27,7 @@ pub(super) fn suits(launch: &Launch<'_>) -> bool {
     cfg!(target_arch = "x86_64")
         && launch.len() * output.dtype.size() >= MIN_OUTPUT
         && !launch.has_new_outputs
-        && launch.selected.code.profile.cost <= MAX_COST
+        && launch.selected.code.profile().cost <= MAX_COST
         && launch.inputs().iter().all(|input| input.alias.is_none())
 }
 
@@ -59,7 +59,7 @@ pub(super) unsafe fn run(
     // SAFETY: the pieces and the rest make up the caller's `len` elements.
     unsafe {
         for _ in 0..pieces {
-            kernel(level, pointers.as_ptr(), params.as_ptr(), count);
+            crate::cpu::run_kernel(kernel, level, pointers.as_ptr(), params.as_ptr(), count);
             store(pointers[output], target);
             prefetch(upcoming, spacing * count);
             upcoming = upcoming.wrapping_add(spacing * count);
@@ -67,7 +67,13 @@ pub(super) unsafe fn run(
             zip(&mut *pointers, &steps).for_each(|(input, &step)| *input = input.add(step));
         }
         pointers[output] = target;
-        kernel(level, pointers.as_ptr(), params.as_ptr(), len - pieces * count);
+        crate::cpu::run_kernel(
+            kernel,
+            level,
+            pointers.as_ptr(),
+            params.as_ptr(),
+            len - pieces * count,
+        );
     }
 }
 

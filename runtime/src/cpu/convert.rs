@@ -156,8 +156,14 @@ impl Conversion {
                         halves::narrow(level, dtype, from_raw_parts(source.cast(), len), target);
                     }
                     Step::Cast => {
-                        let kernel = cast::between(self.from, self.to).code.kernel;
-                        kernel(level, [source, next].as_ptr(), [].as_ptr(), len);
+                        let kernel = cast::between(self.from, self.to).code.kernel();
+                        crate::cpu::run_kernel(
+                            kernel,
+                            level,
+                            [source, next].as_ptr(),
+                            [].as_ptr(),
+                            len,
+                        );
                     }
                 }
             }

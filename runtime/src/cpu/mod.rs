@@ -20,6 +20,9 @@ mod transpose;
 pub(crate) use self::allocation::{Allocation, try_vec};
 pub use self::level::{CpuLevel, cpu_level, set_cpu_level};
 pub use self::threads::{num_threads, set_num_threads};
+
+use ufunc_kernel::table;
+
 use crate::launch::Launch;
 
 /// Runs `launch` to its end.
@@ -39,4 +42,21 @@ pub(crate) unsafe fn execute(launch: &Launch<'_>) {
             parts::run(level, launch, threads, bypasses);
         }
     }
+}
+
+/// # Safety
+///
+/// As for [`table::Kernel`]. `ufunc!` made the kernel, so it takes no data.
+#[inline(always)]
+unsafe fn run_kernel(
+    kernel: table::Kernel,
+    level: table::Level,
+    operands: *const *mut u8,
+    params: *const table::RawParam,
+    len: usize,
+) {
+    // SAFETY: the caller's conditions are passed on.
+    let status =
+        unsafe { kernel(&table::Context { level, params, data: std::ptr::null() }, operands, len) };
+    debug_assert_eq!(status, table::Status::OK);
 }

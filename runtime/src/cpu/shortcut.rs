@@ -72,7 +72,7 @@ impl Shortcut {
             return None;
         }
         let bytes = |dtype: DType, start: *mut u8| start..start.wrapping_add(len * dtype.size());
-        let (mut kernel, mut has_number) = (selected.code.kernel, false);
+        let (mut kernel, mut has_number) = (selected.code.kernel(), false);
         for (position, (operand, &wanted)) in zip(operands, dtypes).enumerate() {
             let output = match *operand {
                 Run::Number(_) if std::mem::replace(&mut has_number, true) => return None,
@@ -88,7 +88,8 @@ impl Shortcut {
                 let &Run::Elements(dtype, start) = earlier else { continue };
                 let other = bytes(dtype, start);
                 if other.start < output.end && output.start < other.end {
-                    kernel = selected.code.in_place.filter(|_| position == 0 && other == output)?;
+                    kernel =
+                        selected.code.in_place().filter(|_| position == 0 && other == output)?;
                 }
             }
         }
@@ -130,7 +131,15 @@ impl Shortcut {
         let mut left = len;
         loop {
             // SAFETY: the caller's promises, and `new` chose a kernel that suits the overlap.
-            unsafe { kernel(level, pointers.as_ptr(), params.as_ptr(), piece.min(left)) };
+            unsafe {
+                crate::cpu::run_kernel(
+                    kernel,
+                    level,
+                    pointers.as_ptr(),
+                    params.as_ptr(),
+                    piece.min(left),
+                )
+            };
             if left <= piece {
                 return;
             }

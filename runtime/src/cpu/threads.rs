@@ -52,7 +52,7 @@ pub(crate) fn worth_using(selected: &Loop, len: usize) -> usize {
     }
     let sizes =
         selected.inputs.iter().chain(selected.outputs).map(|dtype| dtype.held().size() as u64);
-    let computed = u64::from(selected.code.profile.cost) * sizes.clone().max().unwrap_or(1);
+    let computed = u64::from(selected.code.profile().cost) * sizes.clone().max().unwrap_or(1);
     let element = computed * PICOSECONDS_PER_BYTE_OF_OPERATION
         + sizes.sum::<u64>() * PICOSECONDS_PER_BYTE_MOVED;
     match element.saturating_mul(len as u64) / PICOSECONDS_PER_THREAD {

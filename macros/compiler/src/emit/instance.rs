@@ -1,6 +1,6 @@
 //! The four items of one instance.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use super::rust::{self, Form};
@@ -36,7 +36,13 @@ pub fn items(instance: &Instance, paths: &Paths, report: &mut Report) -> TokenSt
     let wgsl::Fragment { source, uses_f64, uses_int64, .. } = &fragment;
     let label: String =
         name_of(name).chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
-    let callees = callees.iter().map(|callee| paths.item("WGSL", callee));
+    let callees: Vec<_> = callees.iter().map(|callee| paths.item("WGSL", callee)).collect();
+    let encoded = ir::encode(code);
+    let (digest, encoded) = (ir::digest(&encoded), Literal::byte_string(&encoded));
+    let id = match callees.is_empty() {
+        true => quote!(#digest),
+        false => quote!(__rt::table::Fragment::id_calling(#digest, &[#(#callees),*])),
+    };
     let primitives = fragment.primitives.keys();
 
     let owner = paths.owner(&callee.owner);
@@ -54,6 +60,9 @@ pub fn items(instance: &Instance, paths: &Paths, report: &mut Report) -> TokenSt
                     primitives: &[#(#primitives),*],
                     uses_f64: #uses_f64,
                     uses_int64: #uses_int64,
+                    ir: #encoded,
+                    id: #id,
+                    assertions: &[],
                 };
                 &FRAGMENT
             };

@@ -35,7 +35,7 @@ pub fn items(
     let functions: TokenStream =
         instances.iter().map(|instance| instance::items(instance, &paths, report)).collect();
     let is_complete = report.is_clean();
-    let surfaces = families.iter().map(|family| surface::items(family, runtime, is_complete));
+    let surfaces = families.iter().map(|family| surface::items(family, request, is_complete));
     let tables = table::items(families, &paths, is_complete);
     let scalar_calls =
         families.iter().map(|family| boundary::scalar_calls(family, &paths, is_complete));

@@ -7,20 +7,55 @@ use super::boundary::rust_type;
 use super::scaffold;
 use crate::ast::{Argument, TypeKind};
 use crate::family::{Family, Member};
-use crate::link;
+use crate::link::{self, Request};
 use crate::parse::name_of;
 use crate::signature::Signature;
 use crate::types::{Type, list};
 use crate::valid::is_call_option;
 use crate::valid::output_count;
 
-pub fn items(family: &Family, runtime: &TokenStream, is_complete: bool) -> TokenStream {
-    let (name, visibility) = (family.name(), &family.first().visibility);
-    let is_public = matches!(visibility, syn::Visibility::Public(_));
+pub fn items(family: &Family, request: &Request, is_complete: bool) -> TokenStream {
+    let (name, runtime) = (family.name(), &request.runtime);
+    let is_public = matches!(family.first().visibility, syn::Visibility::Public(_));
     let signatures: Vec<Signature> =
         family.members.iter().filter(|_| is_complete).filter_map(signature).collect();
-    let (callback, scalar) =
-        (link::callback(name, is_public, &signatures), scalar_function(family));
+    let callback = link::callback(name, is_public, &signatures);
+    let hidden = quote! {
+        #[doc(hidden)]
+        #[derive(Debug, Clone, Copy)]
+        pub struct Definition;
+        #callback
+    };
+    if !(request.is_bare && family.is_ufunc()) {
+        return declarations(family, runtime, family.is_ufunc(), hidden);
+    }
+    // A crate above the runtime declares the calls by this macro, and shares the hidden items.
+    let callback = format_ident!("{}", link::CALLBACK);
+    let shared = quote! {
+        #[doc(hidden)]
+        pub use $runtime::__private::$module::#name::{Definition, #callback};
+    };
+    let calls = declarations(family, &quote!($runtime), true, shared);
+    let rules = quote!(($runtime:tt, $module:ident) => { #calls };);
+    let surface = link::module_macro(name, is_public, "__surface", rules);
+    let contents = quote! {
+        /// The table.
+        pub const DEFINITION: &__rt::table::Definition = Definition::TABLE;
+        #hidden
+        #surface
+    };
+    declarations(family, runtime, false, contents)
+}
+
+/// The module, with `contents` and `scalar`. If `has_calls`, also all that works on arrays.
+fn declarations(
+    family: &Family,
+    runtime: &TokenStream,
+    has_calls: bool,
+    contents: TokenStream,
+) -> TokenStream {
+    let (name, visibility) = (family.name(), &family.first().visibility);
+    let scalar = scalar_function(family);
     let docs =
         family.overloads.iter().filter(|overload| !overload.docs.is_empty()).map(|overload| {
             let docs = &overload.docs;
@@ -32,7 +67,7 @@ pub fn items(family: &Family, runtime: &TokenStream, is_complete: bool) -> Token
         #[allow(unused, nonstandard_style, non_local_definitions, unreachable_pub)]
         #[allow(clippy::all, clippy::pedantic, clippy::nursery)]
     };
-    let (function, module_docs, calls) = if family.is_ufunc() {
+    let (function, module_docs, calls) = if has_calls {
         let surface = Surface::new(family);
         let summary = format!("Options, types and methods of [`{0}()`](fn@{0}).", name_of(name));
         let function = surface.function(runtime);
@@ -50,12 +85,9 @@ pub fn items(family: &Family, runtime: &TokenStream, is_complete: bool) -> Token
         #allow
         #visibility mod #name {
             use #runtime::__private as __rt;
-            #[doc(hidden)]
-            #[derive(Debug, Clone, Copy)]
-            pub struct Definition;
             #calls
             #scalar
-            #callback
+            #contents
         }
     }
 }
@@ -192,7 +224,11 @@ impl<'a> Surface<'a> {
         let (builder, assign, result_type) = (self.builder(), self.assign(), self.result_type());
         quote! {
             /// The ufunc as a value: its name, loops, dynamic calls and methods such as `reduce`.
-            pub const UFUNC: &__rt::Ufunc = Definition::UFUNC;
+            pub const UFUNC: &__rt::Ufunc = {
+                #[allow(long_running_const_eval)]
+                static UFUNC: __rt::Ufunc = __rt::Ufunc::new(Definition::TABLE);
+                &UFUNC
+            };
             #builder
             #assign
             #result_type

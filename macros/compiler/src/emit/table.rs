@@ -14,11 +14,23 @@ use crate::valid::output_count;
 pub fn items(families: &[Family], paths: &Paths, is_complete: bool) -> TokenStream {
     let table = |family| {
         let mut kernels = Kernels { family, paths, entries: Vec::new(), items: TokenStream::new() };
-        let members = if is_complete { family.members.as_slice() } else { &[] };
-        let loops: Vec<TokenStream> =
-            members.iter().filter_map(|member| kernels.loop_of(member)).collect();
-        let (kernels, table) = (kernels.items, table(family, &loops));
-        quote!(const _: () = { #kernels #table };)
+        let table = if is_complete {
+            let loops = family.members.iter().filter_map(|member| kernels.loop_of(member));
+            table(family, &Vec::from_iter(loops))
+        } else {
+            quote!(__rt::table::Definition::STAND_IN)
+        };
+        let (kernels, owner) = (kernels.items, definition(family.name()));
+        quote! {
+            const _: () = {
+                #kernels
+                static DEFINITION: __rt::table::Definition = #table;
+                #[doc(hidden)]
+                impl #owner {
+                    pub const TABLE: &'static __rt::table::Definition = &DEFINITION;
+                }
+            };
+        }
     };
     families.iter().filter(|family| family.is_ufunc()).map(table).collect()
 }
@@ -28,13 +40,14 @@ fn is_reorderable(family: &Family) -> bool {
 }
 
 fn table(family: &Family, loops: &[TokenStream]) -> TokenStream {
-    let (first, owner) = (family.first(), definition(family.name()));
+    let first = family.first();
     let (name, docs, outputs) = (name_of(&first.name), docs(family), output_count(first));
     let inputs = first
         .arguments
         .iter()
         .filter(|argument| !argument.is_param)
         .map(|input| name_of(&input.name));
+    let cores = vec![quote!(&[]); inputs.clone().count() + outputs];
     let params = first.arguments.iter().filter(|argument| argument.is_param).map(|param| {
         let (name, is_table) =
             (name_of(&param.name), matches!(param.ty.kind, crate::ast::TypeKind::Table(_)));
@@ -48,21 +61,17 @@ fn table(family: &Family, loops: &[TokenStream]) -> TokenStream {
     let reorderable = is_reorderable(family);
     let widen = family.reduce_options().any(|reduce| reduce.widen);
     quote! {
-        static DEFINITION: __rt::table::Definition = __rt::table::Definition {
+        __rt::table::Definition {
             name: #name,
             docs: #docs,
             inputs: &[#(#inputs),*],
             outputs: #outputs,
+            cores: &[#(#cores),*],
             params: &[#(#params),*],
             loops: &[#(#loops),*],
             rules: &[#(#rules),*],
             reorderable: #reorderable,
             widen: #widen,
-        };
-        static UFUNC: __rt::Ufunc = __rt::Ufunc::new(&DEFINITION);
-        #[doc(hidden)]
-        impl #owner {
-            pub const UFUNC: &'static __rt::Ufunc = &UFUNC;
         }
     }
 }

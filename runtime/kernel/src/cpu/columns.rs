@@ -6,7 +6,8 @@
 use std::ops::{BitOrAssign, Neg};
 
 use super::lookup::Table;
-use crate::table::RawParam;
+use crate::DType;
+use crate::table::{HeldType, HeldTypes, RawParam};
 
 /// A complex number. Rust would pass an array of two `f32` as one integer, which halves the length
 /// of the vectors that LLVM chooses.
@@ -20,16 +21,18 @@ pub trait Held: Copy {
     type Stored: Copy;
     /// An integer as wide as a lane of such values, so that a comparison's mask needs no packing.
     type Flag: Copy + PartialEq + From<bool> + Neg<Output = Self::Flag> + BitOrAssign;
+    const DTYPE: DType;
 
     fn from_stored(stored: Self::Stored) -> Self;
     fn stored(self) -> Self::Stored;
 }
 
 macro_rules! stored_as_is {
-    ($flag:ty: $($held:ty),*) => {$(
+    ($flag:ty: $($held:ty => $dtype:ident),*) => {$(
         impl Held for $held {
             type Stored = $held;
             type Flag = $flag;
+            const DTYPE: DType = DType::$dtype;
 
             #[inline(always)]
             fn from_stored(stored: $held) -> $held {
@@ -44,14 +47,15 @@ macro_rules! stored_as_is {
     )*};
 }
 
-stored_as_is!(i8: i8, u8);
-stored_as_is!(i16: i16, u16);
-stored_as_is!(i32: i32, u32, f32, Parts<f32>);
-stored_as_is!(i64: i64, u64, f64, Parts<f64>);
+stored_as_is!(i8: i8 => I8, u8 => U8);
+stored_as_is!(i16: i16 => I16, u16 => U16);
+stored_as_is!(i32: i32 => I32, u32 => U32, f32 => F32, Parts<f32> => C64);
+stored_as_is!(i64: i64 => I64, u64 => U64, f64 => F64, Parts<f64> => C128);
 
 impl Held for bool {
     type Stored = u8;
     type Flag = i8;
+    const DTYPE: DType = DType::Bool;
 
     #[inline(always)]
     fn from_stored(stored: u8) -> bool {
@@ -69,6 +73,7 @@ pub trait Row: Copy {
     /// The start of each operand.
     type Columns: Copy;
     const COUNT: usize;
+    const TYPES: HeldTypes;
     /// The size of the widest element.
     const WIDEST: usize;
 
@@ -91,6 +96,7 @@ pub trait Row: Copy {
 impl Row for () {
     type Columns = ();
     const COUNT: usize = 0;
+    const TYPES: HeldTypes = None;
     const WIDEST: usize = 1;
 
     #[inline(always)]
@@ -106,6 +112,8 @@ impl Row for () {
 impl<First: Held, Rest: Row> Row for (First, Rest) {
     type Columns = (*mut First::Stored, Rest::Columns);
     const COUNT: usize = 1 + Rest::COUNT;
+    const TYPES: HeldTypes =
+        Some(&HeldType { dtype: First::DTYPE, is_table: false, rest: Rest::TYPES });
     const WIDEST: usize =
         if size_of::<First>() > Rest::WIDEST { size_of::<First>() } else { Rest::WIDEST };
 
@@ -131,20 +139,27 @@ impl<First: Held, Rest: Row> Row for (First, Rest) {
     }
 }
 
-/// A held type, a table, or a list of those.
-pub trait Params: Copy {
+/// A list of held types and tables. The tables last for `'a` exactly, so a kernel cannot keep one.
+pub trait Params<'a>: Copy {
+    const TYPES: HeldTypes;
+
     /// # Safety
     ///
     /// Condition 4 holds for `raw`, and tables outlive the result.
     unsafe fn read(raw: *const RawParam) -> Self;
 }
 
-impl Params for () {
+impl Params<'_> for () {
+    const TYPES: HeldTypes = None;
+
     #[inline(always)]
     unsafe fn read(_: *const RawParam) {}
 }
 
-impl<First: Held, Rest: Params> Params for (First, Rest) {
+impl<'a, First: Held, Rest: Params<'a>> Params<'a> for (First, Rest) {
+    const TYPES: HeldTypes =
+        Some(&HeldType { dtype: First::DTYPE, is_table: false, rest: Rest::TYPES });
+
     #[inline(always)]
     unsafe fn read(raw: *const RawParam) -> Self {
         // SAFETY: by condition 4 the value is in the leading bytes, which are aligned for any type.
@@ -152,7 +167,20 @@ impl<First: Held, Rest: Params> Params for (First, Rest) {
     }
 }
 
-impl<S: Copy, const PARTS: usize, Rest: Params> Params for (Table<'_, S, PARTS>, Rest) {
+impl<'a, S: Held<Stored = S>, const PARTS: usize, Rest: Params<'a>> Params<'a>
+    for (Table<'a, S, PARTS>, Rest)
+{
+    const TYPES: HeldTypes = Some(&HeldType {
+        dtype: match (S::DTYPE, PARTS) {
+            (whole, 1) => whole,
+            (DType::F32, 2) => DType::C64,
+            (DType::F64, 2) => DType::C128,
+            _ => panic!("a table's elements are of no dtype"),
+        },
+        is_table: true,
+        rest: Rest::TYPES,
+    });
+
     #[inline(always)]
     unsafe fn read(raw: *const RawParam) -> Self {
         // SAFETY: by condition 4 this is a valid table of `len` elements, and by 3 nothing writes it.

@@ -6,7 +6,7 @@ use std::mem::MaybeUninit;
 
 use super::columns::{Held, Params, Row};
 use super::levels::{Levels, Sweep};
-use crate::table::{Code, Fragment, Profile, RawParam};
+use crate::table::{Code, Fragment, Profile, RawCode, RawParam};
 
 /// The kind of [`Code::kernel`].
 const PLAIN: u8 = 0;
@@ -30,7 +30,7 @@ pub trait Elementwise: 'static {
     /// One element of each input.
     type Inputs: Row;
     /// The parameters.
-    type Params<'a>: Params;
+    type Params<'a>: Params<'a>;
     /// One element of each output.
     type Outputs: Outputs;
     /// What one element costs.
@@ -69,9 +69,18 @@ impl<First: Held, Rest: Row> Outputs for (First, Rest) {
 }
 
 /// The code of a loop.
-pub const fn code<K: Elementwise>(wgsl: &'static Fragment) -> Code {
-    let kernel = <K as Levels<PLAIN>>::run;
-    Code { kernel, in_place: None, gather_four: None, wgsl, profile: K::PROFILE }
+pub const fn code<K: Elementwise>(fragment: &'static Fragment) -> Code {
+    Code(RawCode {
+        kernel: <K as Levels<PLAIN>>::run,
+        in_place: None,
+        gather_four: None,
+        data: std::ptr::null(),
+        fragment,
+        profile: K::PROFILE,
+        inputs: K::Inputs::TYPES,
+        outputs: K::Outputs::TYPES,
+        params: <K::Params<'static>>::TYPES,
+    })
 }
 
 impl<K: Elementwise> Sweep<PLAIN> for K {

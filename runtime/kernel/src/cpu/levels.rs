@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use crate::table::{Level, RawParam};
+use crate::table::{Context, Level, RawParam, Status};
 
 /// A loop over contiguous operands, of the kind that `KIND` numbers.
 pub(super) trait Sweep<const KIND: u8> {
@@ -36,11 +36,11 @@ pub(super) trait Sweep<const KIND: u8> {
 /// Every method needs the conditions of `sweep`, and a processor that supports its level.
 pub(super) trait Levels<const KIND: u8>: Sweep<KIND> {
     unsafe extern "C-unwind" fn run(
-        level: Level,
+        context: &Context,
         operands: *const *mut u8,
-        params: *const RawParam,
         len: usize,
-    ) {
+    ) -> Status {
+        let Context { level, params, .. } = *context;
         // SAFETY: by conditions 2 and 3 the first output is valid, and is reached only through
         // `target`. By condition 1 the instructions exist.
         unsafe {
@@ -53,6 +53,7 @@ pub(super) trait Levels<const KIND: u8>: Sweep<KIND> {
                 _ => Self::baseline(target, operands, params),
             }
         }
+        Status::OK
     }
 
     #[cfg(target_arch = "x86_64")]

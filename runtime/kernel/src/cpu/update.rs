@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use super::columns::{Held, Params};
 use super::elementwise::{Elementwise, code};
 use super::levels::{Levels, Sweep};
-use crate::table::{Code, Fragment, Profile, RawParam};
+use crate::table::{Code, Fragment, Profile, RawCode, RawParam};
 
 /// The kinds of [`Code::in_place`] and [`Code::gather_four`].
 const IN_PLACE: u8 = 1;
@@ -19,26 +19,26 @@ const fn is_cheap(profile: Profile) -> bool {
 }
 
 /// The code of a loop whose only output has the type of the first of its two inputs.
-pub const fn binary_code<K, A: Held, B: Held>(wgsl: &'static Fragment) -> Code
+pub const fn binary_code<K, A: Held, B: Held>(fragment: &'static Fragment) -> Code
 where
     K: Elementwise<Inputs = (A, (B, ())), Outputs = (A, ())>,
 {
-    Code {
+    Code(RawCode {
         in_place: if is_cheap(K::PROFILE) { Some(<K as Levels<IN_PLACE>>::run) } else { None },
-        ..code::<K>(wgsl)
-    }
+        ..code::<K>(fragment).0
+    })
 }
 
 /// The code of a reorderable loop whose three operands have one type.
-pub const fn reorderable_code<K, A: Held>(wgsl: &'static Fragment) -> Code
+pub const fn reorderable_code<K, A: Held>(fragment: &'static Fragment) -> Code
 where
     K: Elementwise<Inputs = (A, (A, ())), Outputs = (A, ())>,
 {
     let gather_four = <K as Levels<GATHER_FOUR>>::run;
-    Code {
+    Code(RawCode {
         gather_four: if is_cheap(K::PROFILE) { Some(gather_four) } else { None },
-        ..binary_code::<K, A, A>(wgsl)
-    }
+        ..binary_code::<K, A, A>(fragment).0
+    })
 }
 
 #[inline(always)]

@@ -124,13 +124,13 @@ fn choose_staging(launch: &Launch<'_>, streams: &mut [Stream<'_>], split: usize)
     }
     // Results wait in a buffer for the mask to pick from. For inputs, see `run_block`.
     if let Some((_, masked)) = streams.split_last_mut().filter(|_| launch.mask().is_some()) {
-        let first = if code.profile.defers { 0 } else { inputs };
+        let first = if code.profile().defers { 0 } else { inputs };
         masked[first..].iter_mut().for_each(|stream| stream.is_staged = true);
     }
-    let mut kernel = code.kernel;
+    let mut kernel = code.kernel();
     for (position, input) in launch.inputs().iter().enumerate() {
         if input.alias.is_some_and(|output| !streams[inputs + output].is_staged) {
-            match code.in_place {
+            match code.in_place() {
                 Some(in_place) if position == 0 && !streams[0].is_staged => kernel = in_place,
                 _ => streams[position].is_staged = true,
             }

@@ -126,7 +126,7 @@ impl Blocks<'_, '_, '_> {
                 let (selected, upcoming) = (self.launch.selected, self.upcoming(len));
                 bypass::run(kernel, selected, level, self.pointers, params, len, upcoming);
             } else {
-                kernel(level, self.pointers.as_ptr(), params.as_ptr(), len);
+                crate::cpu::run_kernel(kernel, level, self.pointers.as_ptr(), params.as_ptr(), len);
             }
         }
     }
@@ -177,7 +177,7 @@ impl Blocks<'_, '_, '_> {
             }
             // A mask often guards against inputs on which a body is slow, or never ends. So the
             // kernel sees a wanted element in place of each unwanted one.
-            if selected.code.profile.defers {
+            if selected.code.profile().defers {
                 let wanted = mask.iter().position(|&byte| byte != 0).unwrap_or(0);
                 for (stream, &buffer) in zip(&mut self.streams[..inputs], &*self.pointers) {
                     // SAFETY: in this case every input is staged.

@@ -157,15 +157,31 @@ impl Workspace<'_> {
     #[inline]
     pub unsafe fn apply<const N: usize>(&self, operands: [*mut u8; N], len: usize) {
         // SAFETY: the caller's promises, and the level is one that the processor supports.
-        unsafe { (self.code.kernel)(self.level, operands.as_ptr(), self.params.as_ptr(), len) }
+        unsafe {
+            crate::cpu::run_kernel(
+                self.code.kernel(),
+                self.level,
+                operands.as_ptr(),
+                self.params.as_ptr(),
+                len,
+            )
+        }
     }
 
     /// Combines `right` into `left`, if the loop has a kernel for that, and says whether it has.
     #[inline]
     pub unsafe fn try_update(&self, left: *mut u8, right: *mut u8, len: usize) -> bool {
-        let Some(kernel) = self.code.in_place else { return false };
+        let Some(kernel) = self.code.in_place() else { return false };
         // SAFETY: as for `apply`, but this kernel expects its output to be its first input.
-        unsafe { kernel(self.level, [left, right, left].as_ptr(), self.params.as_ptr(), len) };
+        unsafe {
+            crate::cpu::run_kernel(
+                kernel,
+                self.level,
+                [left, right, left].as_ptr(),
+                self.params.as_ptr(),
+                len,
+            )
+        };
         true
     }
 
@@ -177,9 +193,17 @@ impl Workspace<'_> {
         [a, b, c, d]: [*mut u8; 4],
         len: usize,
     ) -> bool {
-        let Some(kernel) = self.code.gather_four else { return false };
+        let Some(kernel) = self.code.gather_four() else { return false };
         // SAFETY: as for `apply`, with the operands that this kernel expects.
-        unsafe { kernel(self.level, [a, b, c, d, total].as_ptr(), self.params.as_ptr(), len) };
+        unsafe {
+            crate::cpu::run_kernel(
+                kernel,
+                self.level,
+                [a, b, c, d, total].as_ptr(),
+                self.params.as_ptr(),
+                len,
+            )
+        };
         true
     }
 

@@ -58,7 +58,8 @@ fn dispatch(gpu: &Gpu, launch: &Launch<'_>) -> Result<(), Refusal> {
     let workgroups =
         len.div_ceil(variant.rounds * variant.lanes * gpu.dialect.workgroup_size as usize);
     let bytes: usize = launch.operands.iter().map(|access| access.dtype.size()).sum();
-    let traffic = len as u64 * (bytes as u64).max(u64::from(launch.selected.code.profile.cost / 8));
+    let traffic =
+        len as u64 * (bytes as u64).max(u64::from(launch.selected.code.profile().cost / 8));
     Ok(dispatch.start(pipeline, workgroups as u32, traffic)?)
 }
 

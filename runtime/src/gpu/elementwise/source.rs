@@ -144,7 +144,12 @@ impl Writer<'_> {
                 arguments.push(shader.cast(&format!("x{position}"), slot.dtype, dtype));
             }
             let (params, values) = declare_params(shader, selected, &self.variant.tables);
-            shader.adapt("body", selected.code.wgsl, &[kinds, params].concat(), selected.outputs);
+            shader.adapt(
+                "body",
+                selected.code.fragment(),
+                &[kinds, params].concat(),
+                selected.outputs,
+            );
             let results = zip(selected.outputs, outputs).enumerate();
             let results = list(results.map(|(index, (&dtype, slot))| {
                 shader.cast(&format!("y.m{index}"), dtype, slot.dtype)

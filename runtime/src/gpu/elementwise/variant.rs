@@ -83,7 +83,7 @@ impl Variant {
         if !stores_chunks && variant.lanes > 1 {
             variant = Variant::with_lanes(launch, 1);
         }
-        let cost = launch.selected.code.profile.cost.saturating_mul(variant.lanes as u32);
+        let cost = launch.selected.code.profile().cost.saturating_mul(variant.lanes as u32);
         if cost <= budget / ROUND_SHARE {
             variant.rounds = 2;
         }
@@ -169,7 +169,7 @@ fn lanes(launch: &Launch<'_>, budget: u32) -> usize {
     let narrowest = launch.outputs().iter().map(|output| output.dtype.size()).min().unwrap_or(4);
     let least = (4 >> narrowest.ilog2()).max(1);
     let mut lanes = (VECTOR_BYTES >> widest.ilog2()).max(least);
-    while lanes > 1 && launch.selected.code.profile.cost.saturating_mul(lanes as u32) > budget {
+    while lanes > 1 && launch.selected.code.profile().cost.saturating_mul(lanes as u32) > budget {
         lanes /= 2;
     }
     if let [_, .., row] = launch.shape[..] {

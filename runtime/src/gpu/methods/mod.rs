@@ -85,7 +85,8 @@ impl Driver<'_> {
     }
 
     fn max_steps(self) -> usize {
-        let is_limited = self.gpu.dialect.software && has_loops(self.operation.selected.code.wgsl);
+        let is_limited =
+            self.gpu.dialect.software && has_loops(self.operation.selected.code.fragment());
         if is_limited { MAX_STEPS_AROUND_LOOPS } else { MAX_STEPS }
     }
 

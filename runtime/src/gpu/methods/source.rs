@@ -116,7 +116,7 @@ fn define_combine(shader: &mut Shader, variant: &Variant, operation: &Operation<
     let inputs = selected.inputs.iter().map(|dtype| Input::Raw(dtype.held()));
     let held = selected.outputs[0].held();
     let (params, values) = declare_params(shader, selected, &variant.tables);
-    shader.adapt("body", selected.code.wgsl, &Vec::from_iter(inputs.chain(params)), &[held]);
+    shader.adapt("body", selected.code.fragment(), &Vec::from_iter(inputs.chain(params)), &[held]);
 
     let [a, b] = [0, 1].map(|at| selected.inputs.get(at).map_or("u32", |it| raw_type(it.held())));
     let operands = ["a", "b"].map(String::from).into_iter().take(selected.inputs.len());

@@ -137,7 +137,12 @@ impl Shader {
         }
         let name = format!("cast_{from}_to_{to}");
         if !self.text.contains(&format!("fn {name}(")) {
-            self.adapt(&name, crate::cast::between(from, to).code.wgsl, &[Input::Raw(from)], &[to]);
+            self.adapt(
+                &name,
+                crate::cast::between(from, to).code.fragment(),
+                &[Input::Raw(from)],
+                &[to],
+            );
         }
         format!("{name}({raw}).m0")
     }

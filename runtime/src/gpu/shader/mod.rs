@@ -7,6 +7,7 @@ pub(super) mod spirv;
 
 use std::collections::BTreeSet;
 
+use ufunc_kernel::link::Linker;
 use ufunc_kernel::table::Fragment;
 
 pub(crate) use dialect::{Arithmetic, Dialect};
@@ -25,7 +26,7 @@ pub(crate) struct Shader {
     text: String,
     bindings: Vec<Binding>,
     arguments: Vec<String>,
-    fragments: Vec<&'static Fragment>,
+    linker: Linker,
 }
 
 struct Binding {
@@ -70,19 +71,19 @@ impl Shader {
 
     /// Links a fragment and all that it calls, and returns the name of its function.
     pub fn import(&mut self, fragment: &'static Fragment) -> String {
-        crate::wgsl::link(fragment, &mut self.fragments, &mut self.text)
+        self.linker.import(fragment)
     }
 
     /// Whether a fragment imported so far contains a loop.
     pub fn has_loops(&self) -> bool {
-        self.fragments.iter().any(|fragment| fragment.primitives.contains(&"loop_ended"))
+        self.linker.has_loops()
     }
 
     /// Adds the declarations and the primitives that the text needs.
     pub fn link(&self, dialect: &Dialect) -> Linked {
         let mut names = BTreeSet::new();
         let mut primitives = String::new();
-        let mut unread = vec![self.text.as_str()];
+        let mut unread = vec![self.text.as_str(), self.linker.text()];
         while let Some(source) = unread.pop() {
             for name in prelude::words(source).filter(|name| names.insert(*name)) {
                 if let Some(primitive) = prelude::find(name, dialect) {
@@ -103,7 +104,9 @@ impl Shader {
             uses_int64: names.contains("u64") || names.contains("i64"),
         };
         let header = self.header(&linked, dialect);
-        linked.wgsl = [&header, &primitives, "\n", &self.text, &entry_point(dialect)].concat();
+        linked.wgsl =
+            [&header, &primitives, "\n", self.linker.text(), &self.text, &entry_point(dialect)]
+                .concat();
         linked
     }
 

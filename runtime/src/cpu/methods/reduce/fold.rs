@@ -43,7 +43,7 @@ pub(super) unsafe fn run(reader: &mut Reader<'_>, workspace: &mut Workspace<'_>)
                     let mut operands = [results, row];
                     // A mask often guards against inputs on which a body is slow, or never ends. So
                     // the kernel sees a wanted pair in place of each unwanted one.
-                    if workspace.code.profile.defers {
+                    if workspace.code.profile().defers {
                         for ((operand, copy), size) in
                             operands.iter_mut().zip([left, right]).zip(sizes)
                         {

@@ -36,7 +36,7 @@ impl Loads {
     pub fn choose(driver: Driver<'_>, space: &Space) -> Loads {
         let is_software = driver.gpu.dialect.software;
         let budget = if is_software { SOFTWARE_BUDGET } else { HARDWARE_BUDGET };
-        let copies = budget / driver.operation.selected.code.profile.cost.max(2) as usize;
+        let copies = budget / driver.operation.selected.code.profile().cost.max(2) as usize;
         let is_small = space.lines() * space.positions() < WORTH_TUNING;
         let scalars = Loads { in_fours: true, ..Loads::SINGLE };
         let Some(input) = space.member(Role::Input) else { return Loads::SINGLE };

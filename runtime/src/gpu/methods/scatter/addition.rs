@@ -1,18 +1,10 @@
-//! Recognises a plain addition, whoever defined it: its WGSL is that of the one here.
+//! Recognises a plain addition, whoever defined it: its id is that of the operator.
 
-use std::iter::zip;
-
-use ufunc_kernel::table::{Fragment, Loop};
+use ufunc_kernel::operators::add;
+use ufunc_kernel::table::Loop;
 
 use crate::DType;
 use crate::methods::task::Operation;
-
-crate::ufunc!(
-    #[types(T = [i32, u32, i64, u64, f32, f64, complex])]
-    fn add<T>(a: T, b: T) -> T {
-        a + b
-    }
-);
 
 /// Whether a reorderable operation adds integers of 32 or 64 bits.
 pub(super) fn adds_words(operation: &Operation<'_>) -> bool {
@@ -28,18 +20,15 @@ pub(super) fn of_parts(operation: &Operation<'_>) -> Option<Operation<'static>> 
         _ => return None,
     };
     let selected = addition_of(part).filter(|_| adds(operation))?;
-    Some(Operation { definition: add::UFUNC.definition, selected, params: &[] })
+    Some(Operation { definition: add::DEFINITION, selected, params: &[] })
 }
 
 fn adds(operation: &Operation<'_>) -> bool {
     let Loop { outputs, code, .. } = operation.selected;
-    addition_of(outputs[0]).is_some_and(|addition| is_same(addition.code.wgsl, code.wgsl))
+    addition_of(outputs[0])
+        .is_some_and(|addition| addition.code.fragment().id == code.fragment().id)
 }
 
 fn addition_of(dtype: DType) -> Option<&'static Loop> {
-    add::UFUNC.definition.loops.iter().find(|addition| addition.outputs[0] == dtype)
-}
-
-fn is_same(a: &Fragment, b: &Fragment) -> bool {
-    a.source == b.source && zip(a.callees, b.callees).all(|(a, b)| is_same(a, b))
+    add::DEFINITION.loops.iter().find(|addition| addition.outputs[0] == dtype)
 }

@@ -1,0 +1,77 @@
+//! Checks that a table describes its kernels truly. The back ends' `unsafe` code relies on that.
+//!
+//! This runs in the compiler's interpreter for every loop, so it makes few calls.
+
+use super::{Definition, HeldTypes, Loop, MAX_OPERANDS, Param};
+use crate::DType;
+
+impl Definition {
+    /// Panics unless all counts agree, each rule leads to a loop, and each loop has code of its types.
+    pub const fn check(&self) {
+        let (inputs, outputs) = (self.inputs.len(), self.outputs);
+        assert!(
+            inputs > 0 && outputs > 0 && outputs <= MAX_OPERANDS.saturating_sub(inputs),
+            "a ufunc has an input, an output, and at most 32 of both together"
+        );
+        assert!(self.cores.len() == inputs + outputs, "each operand needs one core shape");
+        let mut cores = self.cores;
+        while let [core, rest @ ..] = cores {
+            assert!(core.is_empty(), "an operand has a core shape, but kernels take numbers");
+            cores = rest;
+        }
+        let mut rules = self.rules;
+        while let [rule, rest @ ..] = rules {
+            assert!(rule.inputs.len() == inputs, "a rule has the wrong number of inputs");
+            if let Some(target) = rule.target {
+                assert!(target < self.loops.len(), "a rule leads to no loop");
+            }
+            rules = rest;
+        }
+        let mut loops = self.loops;
+        while let [one, rest @ ..] = loops {
+            assert!(
+                one.inputs.len() == inputs && one.outputs.len() == outputs,
+                "a loop has the wrong number of operands"
+            );
+            assert!(are_held_as(one.inputs, one.code.0.inputs), "a loop's code takes other inputs");
+            assert!(
+                are_held_as(one.outputs, one.code.0.outputs),
+                "a loop's code gives other outputs"
+            );
+            assert!(params_agree(self.params, one), "a loop's code takes other parameters");
+            loops = rest;
+        }
+    }
+}
+
+const fn are_held_as(mut dtypes: &[DType], mut held: HeldTypes) -> bool {
+    loop {
+        match (dtypes, held) {
+            ([dtype, rest @ ..], Some(first)) if dtype.held() as u8 == first.dtype as u8 => {
+                (dtypes, held) = (rest, first.rest);
+            }
+            ([], None) => return true,
+            _ => return false,
+        }
+    }
+}
+
+const fn params_agree(mut params: &[Param], one: &Loop) -> bool {
+    let (mut dtypes, mut held) = (one.params, one.code.0.params);
+    loop {
+        match (params, dtypes, held) {
+            ([param, other_params @ ..], [(dtype, _), other_dtypes @ ..], Some(first)) => {
+                let read_as = match dtype {
+                    DType::Bool if param.is_table => DType::U8,
+                    _ => dtype.held(),
+                };
+                if param.is_table != first.is_table || read_as as u8 != first.dtype as u8 {
+                    return false;
+                }
+                (params, dtypes, held) = (other_params, other_dtypes, first.rest);
+            }
+            ([], [], None) => return true,
+            _ => return false,
+        }
+    }
+}

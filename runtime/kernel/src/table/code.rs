@@ -1,0 +1,113 @@
+//! A loop's kernels, together with the types that they take.
+
+use super::{Fragment, Kernel};
+use crate::DType;
+
+/// The compiled forms of a loop's scalar function.
+///
+/// It knows the types of its kernels, and safe code cannot change either. So
+/// [`Definition::check`](super::Definition::check) can tell whether a loop has the right code.
+#[derive(Debug)]
+pub struct Code(pub(crate) RawCode);
+
+// SAFETY: by the conditions of `from_raw`, any thread may use `data`. The rest is plain data.
+unsafe impl Send for Code {}
+// SAFETY: as above.
+unsafe impl Sync for Code {}
+
+/// The parts of a [`Code`], whose methods describe them.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs)]
+pub struct RawCode {
+    pub kernel: Kernel,
+    pub in_place: Option<Kernel>,
+    pub gather_four: Option<Kernel>,
+    pub data: *const (),
+    pub fragment: &'static Fragment,
+    pub profile: Profile,
+    pub inputs: HeldTypes,
+    pub outputs: HeldTypes,
+    pub params: HeldTypes,
+}
+
+/// A linked list, which unlike a slice can be derived from a generic type.
+pub type HeldTypes = Option<&'static HeldType>;
+
+/// The type of one of a kernel's operands or parameters.
+#[derive(Debug)]
+pub struct HeldType {
+    /// The type of the value, or of a table's elements. A table of `bool` is read as one of `u8`.
+    pub dtype: DType,
+    /// Whether it is a lookup table.
+    pub is_table: bool,
+    /// The types that follow it.
+    pub rest: HeldTypes,
+}
+
+impl Code {
+    /// Code that `ufunc!` did not make for this copy of the crate.
+    ///
+    /// # Safety
+    ///
+    /// Each kernel is sound under the conditions of [`Kernel`] for the types in `raw`, and writes
+    /// every output. It may be called with `raw.data` from any thread, while the result lives.
+    pub const unsafe fn from_raw(raw: RawCode) -> Code {
+        Code(raw)
+    }
+
+    /// The contiguous CPU kernel.
+    pub const fn kernel(&self) -> Kernel {
+        self.0.kernel
+    }
+
+    /// A variant, for cheap binary loops only, whose output overwrites its first input. It takes
+    /// the same three pointers as `kernel`; the first and the last are equal.
+    pub const fn in_place(&self) -> Option<Kernel> {
+        self.0.in_place
+    }
+
+    /// For cheap reorderable loops only, `total = f(total, f(f(a, b), f(c, d)))`. It takes those
+    /// four, then the totals, which are initialised.
+    pub const fn gather_four(&self) -> Option<Kernel> {
+        self.0.gather_four
+    }
+
+    /// What its kernels take as [`Context::data`](super::Context::data): null, if `ufunc!` made them.
+    pub const fn data(&self) -> *const () {
+        self.0.data
+    }
+
+    /// The scalar function as WGSL and IR. It takes the inputs, then the parameters.
+    pub const fn fragment(&self) -> &'static Fragment {
+        self.0.fragment
+    }
+
+    /// What one element costs.
+    pub const fn profile(&self) -> Profile {
+        self.0.profile
+    }
+}
+
+/// Facts about a scalar function, its callees included.
+#[derive(Clone, Copy, Debug)]
+pub struct Profile {
+    /// The number of primitive operations on the vectorised path; a loop counts as many.
+    pub cost: u32,
+    /// Whether the vectorised path can leave an element to the scalar one.
+    pub defers: bool,
+    /// Whether it uses `fma` or rounding, which baseline x86-64 cannot vectorise.
+    pub needs_fma: bool,
+}
+
+impl Profile {
+    /// This profile with one call of each of `callees` added.
+    pub const fn calling(mut self, mut callees: &[Profile]) -> Profile {
+        while let [callee, rest @ ..] = callees {
+            self.cost = self.cost.saturating_add(callee.cost);
+            self.defers |= callee.defers;
+            self.needs_fma |= callee.needs_fma;
+            callees = rest;
+        }
+        self
+    }
+}
