@@ -9,16 +9,7 @@ use crate::layout::Layout;
 use crate::slots::Slots;
 use crate::{Array, ArrayRef, DType, Slice};
 
-crate::ufunc!(
-    /// Converts to the dtype given by `.dtype(…)`, as Rust's `as` does.
-    ///
-    /// Floats saturate on their way to integers, and NaN gives 0. A value is `true` unless it is
-    /// zero, and a complex value gives its real part to a real dtype.
-    #[types(A = [all], B = [all])]
-    pub fn astype<A, B>(x: A) -> B {
-        x as B
-    }
-);
+ufunc_kernel::__private::surface!(crate, cast::{astype});
 
 /// Converts the elements of `source` into `target`.
 ///

@@ -124,3 +124,13 @@ impl Domain<'_> {
         }
     }
 }
+
+/// The layout of a reduction's result with the `ndim` axes of its input, as `keepdims` would give it.
+pub fn with_reduced_axes(result: &Layout, reduced: &[usize], ndim: usize) -> Layout {
+    let mut layout = result.clone();
+    for &axis in reduced.iter().filter(|_| result.ndim() < ndim) {
+        layout.shape.insert(axis, 1);
+        layout.strides.insert(axis, 0);
+    }
+    layout
+}

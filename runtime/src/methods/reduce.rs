@@ -1,12 +1,12 @@
 //! `reduce`.
 
-use ufunc_plan::axes::Domain;
+use ufunc_plan::axes::{Domain, with_reduced_axes};
 use ufunc_plan::job::{self, Job, Params, Sink, Start};
 use ufunc_plan::PerOperand;
 
 use super::accumulator::Combining;
 use super::input::{Input, array_of};
-use super::reduction::{Axes, Checked, Initial, Reduction, with_reduced_axes};
+use super::reduction::{Axes, Checked, Initial, Reduction};
 use super::settings::{Jobs, Settings, common_options, result_options};
 use crate::error::{self, Result};
 use crate::operand::Given;
