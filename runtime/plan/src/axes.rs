@@ -11,9 +11,7 @@ use crate::{Dims, Job, Layout, MAX_DIMS};
 
 /// The shape to which all of `shapes` broadcast.
 #[inline]
-pub fn broadcast<'a>(
-    shapes: impl Iterator<Item = &'a [usize]> + Clone,
-) -> Result<Dims<usize>> {
+pub fn broadcast<'a>(shapes: impl Iterator<Item = &'a [usize]> + Clone) -> Result<Dims<usize>> {
     let mut rest = shapes.clone();
     let mut common = Dims::from_slice(rest.next().unwrap_or_default());
     for shape in rest {
@@ -35,8 +33,13 @@ pub fn broadcast<'a>(
 /// The axes that broadcast, of the array at `position` among the inputs and outputs: all but its core
 /// axes, which it must have. `None` is a number, or an output that is yet to be made.
 #[inline]
-pub fn outside_core<'a>(definition: &Definition, position: usize, layout: Option<&'a Layout>) -> Result<Option<Axes<'a>>> {
-    let (core, shape) = (definition.cores[position], layout.map_or(&[][..], |layout| &layout.shape));
+pub fn outside_core<'a>(
+    definition: &Definition,
+    position: usize,
+    layout: Option<&'a Layout>,
+) -> Result<Option<Axes<'a>>> {
+    let (core, shape) =
+        (definition.cores[position], layout.map_or(&[][..], |layout| &layout.shape));
     let input = definition.inputs.get(position);
     if core.is_empty() || shape.ends_with(core) || (layout.is_none() && input.is_none()) {
         return Ok(layout.map(|layout| layout.outside(core.len())));
@@ -46,7 +49,9 @@ pub fn outside_core<'a>(definition: &Definition, position: usize, layout: Option
         None => format!("output {}", position - definition.inputs.len()),
     };
     let name = definition.name;
-    Err(Error::Shape(format!("{name}: the shape of {operand} must end with {core:?}, but is {shape:?}")))
+    Err(Error::Shape(format!(
+        "{name}: the shape of {operand} must end with {core:?}, but is {shape:?}"
+    )))
 }
 
 /// The position of `axis`, which counts from the end if it is negative.
@@ -75,7 +80,12 @@ impl Domain<'_> {
     /// They are first sorted and flipped so that `lead` is walked forwards through memory. Without a
     /// lead they keep their row-major order.
     #[inline]
-    pub fn merge_into(self, job: &mut Job, axes: impl IntoIterator<Item = usize>, lead: Option<Axes<'_>>) {
+    pub fn merge_into(
+        self,
+        job: &mut Job,
+        axes: impl IntoIterator<Item = usize>,
+        lead: Option<Axes<'_>>,
+    ) {
         let (ndim, before) = (self.shape.len(), job.shape.len());
         let lead_stride = |axis| lead.map_or(0, |lead| lead.broadcast_stride(axis, ndim));
         let mut long = Dims::new();
@@ -98,7 +108,8 @@ impl Domain<'_> {
                 }
                 operand.strides.push(stride);
                 if direction < 0 {
-                    operand.offset = operand.offset.wrapping_add_signed(-stride * (len as isize - 1));
+                    operand.offset =
+                        operand.offset.wrapping_add_signed(-stride * (len as isize - 1));
                 }
             }
         }
@@ -110,7 +121,13 @@ impl Domain<'_> {
 
     /// Gives `job` the axes of a reduction along `reduced`. A reorderable one numbers the positions of
     /// a line in the order in which `lead` has them in memory, which so decides its rounding.
-    pub fn reduce_into(self, job: &mut Job, reduced: &[usize], lead: Axes<'_>, is_reorderable: bool) {
+    pub fn reduce_into(
+        self,
+        job: &mut Job,
+        reduced: &[usize],
+        lead: Axes<'_>,
+        is_reorderable: bool,
+    ) {
         self.merge_into(job, other_than(reduced, self.shape.len()), Some(lead));
         job.outer = job.shape.len();
         self.merge_into(job, reduced.iter().copied(), Some(lead).filter(|_| is_reorderable));

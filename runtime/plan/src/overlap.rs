@@ -33,7 +33,14 @@ impl<'a> Extent<'a> {
     #[inline]
     pub fn new((space, base): (usize, usize), dtype: DType, layout: &'a Layout) -> Self {
         let (span, size) = (layout.span(), dtype.size());
-        Extent { layout, dtype, space, base, start: base + span.start * size, end: base + span.end * size }
+        Extent {
+            layout,
+            dtype,
+            space,
+            base,
+            start: base + span.start * size,
+            end: base + span.end * size,
+        }
     }
 
     /// False only if the two arrays have no byte in common.
@@ -60,7 +67,9 @@ impl<'a> Extent<'a> {
     #[inline]
     pub fn is_same_as(&self, output: &Extent<'_>) -> bool {
         let ndim = output.layout.ndim();
-        let first = |one: &Extent<'_>| (one.base + one.layout.offset * one.dtype.size(), one.space, one.dtype);
+        let first = |one: &Extent<'_>| {
+            (one.base + one.layout.offset * one.dtype.size(), one.space, one.dtype)
+        };
         let stride = |one: &Extent<'_>, axis| one.layout.all_axes().broadcast_stride(axis, ndim);
         first(self) == first(output)
             && self.layout.ndim() <= ndim

@@ -93,7 +93,9 @@ impl Composer {
             Function::Composed(inner) => {
                 let moved = |&wire: &Wire| match wire.origin {
                     Origin::Input(index) => inputs[index],
-                    Origin::Param(index) => Wire { origin: Origin::Param(first_param + index), ..wire },
+                    Origin::Param(index) => {
+                        Wire { origin: Origin::Param(first_param + index), ..wire }
+                    }
                     Origin::Step(step, output) => {
                         Wire { origin: Origin::Step(first_step + step, output), ..wire }
                     }
@@ -134,7 +136,8 @@ impl Composer {
         if let Some(plain) = composition.as_loop() {
             return plain;
         }
-        let profiles = Vec::from_iter(composition.steps.iter().map(|step| step.selected.code.profile()));
+        let profiles =
+            Vec::from_iter(composition.steps.iter().map(|step| step.selected.code.profile()));
         composition.profile = Profile::default().calling(&profiles);
         composition.id = composition.content_hash();
         Function::Composed(Arc::new(composition))
@@ -151,13 +154,16 @@ impl Composition {
             }
             ([step], _) => {
                 let outputs = (0..self.outputs.len()).map(|output| Origin::Step(0, output));
-                let is_whole = origins(&step.inputs) == inputs && outputs.eq(origins(&self.results));
+                let is_whole =
+                    origins(&step.inputs) == inputs && outputs.eq(origins(&self.results));
                 (Function::Loop(step.definition, step.selected), is_whole)
             }
             _ => return None,
         };
-        let has_same_types = (function.inputs(), function.outputs()) == (&self.inputs, &self.outputs);
-        (is_whole && has_same_types && function.params().len() == self.params.len()).then_some(function)
+        let has_same_types =
+            (function.inputs(), function.outputs()) == (&self.inputs, &self.outputs);
+        (is_whole && has_same_types && function.params().len() == self.params.len())
+            .then_some(function)
     }
 
     fn content_hash(&self) -> u128 {
@@ -174,9 +180,14 @@ impl Composition {
         add(&mut self.inputs.iter().map(|&dtype| dtype as u128));
         add(&mut self.outputs.iter().map(|&dtype| dtype as u128));
         add(&mut self.cores.iter().map(|core| core.iter().product::<usize>() as u128));
-        add(&mut self.params.iter().map(|param| (param.dtype as u128) << 1 | u128::from(param.is_table)));
+        add(&mut self
+            .params
+            .iter()
+            .map(|param| (param.dtype as u128) << 1 | u128::from(param.is_table)));
         for step in &self.steps {
-            add(&mut [step.selected.code.fragment().id].into_iter().chain(step.inputs.iter().map(of_wire)));
+            add(&mut [step.selected.code.fragment().id]
+                .into_iter()
+                .chain(step.inputs.iter().map(of_wire)));
             add(&mut step.params.iter().map(|&index| index as u128));
         }
         add(&mut self.results.iter().map(of_wire));

@@ -53,10 +53,13 @@ impl Composition {
             });
             let mut passed = values(&step.inputs, &results);
             passed.extend(step.params.iter().flat_map(|&index| params[index].clone()));
-            let outputs = step.selected.outputs.iter().zip(&step.definition.cores[step.inputs.len()..]);
+            let outputs =
+                step.selected.outputs.iter().zip(&step.definition.cores[step.inputs.len()..]);
             let outputs = Vec::from_iter(outputs.map(|(&dtype, core)| slots(dtype, core)));
             let mut returned = builder.call(callee, passed, &outputs.concat()).into_iter();
-            results.push(outputs.iter().map(|one| returned.by_ref().take(one.len()).collect()).collect());
+            results.push(
+                outputs.iter().map(|one| returned.by_ref().take(one.len()).collect()).collect(),
+            );
         }
         builder.block.push(Statement::Return(values(&self.results, &results)));
 
@@ -75,7 +78,11 @@ fn slots(dtype: DType, core: &[usize]) -> Vec<Slot> {
 }
 
 fn param_slots(ParamType { dtype, is_table }: ParamType) -> Vec<Slot> {
-    if is_table { vec![Slot { scalar: held_part(dtype), shape: Shape::Table }] } else { slots(dtype, &[]) }
+    if is_table {
+        vec![Slot { scalar: held_part(dtype), shape: Shape::Table }]
+    } else {
+        slots(dtype, &[])
+    }
 }
 
 fn held_part(dtype: DType) -> Scalar {

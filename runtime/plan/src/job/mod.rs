@@ -131,15 +131,19 @@ impl Job {
     /// As [`operands`](Self::operands).
     #[inline]
     pub fn operands_mut(&mut self) -> impl Iterator<Item = &mut Operand> {
-        let indices =
-            if let Sink::Scatter(scatter) = &mut self.sink { &mut *scatter.indices } else { &mut [] };
+        let indices = if let Sink::Scatter(scatter) = &mut self.sink {
+            &mut *scatter.indices
+        } else {
+            &mut []
+        };
         let all = self.inputs.iter_mut().chain(&mut self.outputs).chain(&mut self.mask);
         all.chain(indices.iter_mut().map(|index| &mut index.operand))
     }
 
     /// The map, then the functions of the sink.
     pub fn closures(&self) -> impl Iterator<Item = &Closure> + Clone {
-        let update = if let Sink::Scatter(scatter) = &self.sink { Some(&scatter.update) } else { None };
+        let update =
+            if let Sink::Scatter(scatter) = &self.sink { Some(&scatter.update) } else { None };
         let accumulators = self.sink.accumulators().iter();
         let of_sink = accumulators.flat_map(|one| [&one.combine].into_iter().chain(&one.finish));
         [&self.map].into_iter().chain(update).chain(of_sink)
@@ -153,8 +157,9 @@ impl Job {
             Sink::Scan(accumulator) => (None, std::slice::from_mut(&mut **accumulator)),
             Sink::Scatter(scatter) => (Some(&mut scatter.update), &mut [][..]),
         };
-        let of_sink =
-            accumulators.iter_mut().flat_map(|one| [&mut one.combine].into_iter().chain(&mut one.finish));
+        let of_sink = accumulators
+            .iter_mut()
+            .flat_map(|one| [&mut one.combine].into_iter().chain(&mut one.finish));
         [&mut self.map].into_iter().chain(update).chain(of_sink)
     }
 }

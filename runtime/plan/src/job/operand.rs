@@ -46,7 +46,11 @@ pub type Params = SmallVec<[Param; 4]>;
 pub enum Param {
     Number(Value),
     /// `len` contiguous elements, fewer than 2^31, from element `offset` of `slot`.
-    Table { slot: Slot, offset: usize, len: usize },
+    Table {
+        slot: Slot,
+        offset: usize,
+        len: usize,
+    },
 }
 
 impl Operand {

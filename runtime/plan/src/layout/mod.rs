@@ -182,7 +182,11 @@ impl Layout {
     #[inline]
     pub fn core(&self, core: &[usize]) -> Vec<(usize, isize)> {
         let stride = |axis| self.all_axes().broadcast_stride(axis, core.len());
-        if core.is_empty() { Vec::new() } else { zip(core.iter().copied(), (0..core.len()).map(stride)).collect() }
+        if core.is_empty() {
+            Vec::new()
+        } else {
+            zip(core.iter().copied(), (0..core.len()).map(stride)).collect()
+        }
     }
 }
 

@@ -32,8 +32,10 @@ impl Layout {
         dtype: DType,
         mut operands: impl Iterator<Item = Axes<'a>> + Clone,
     ) -> Result<Layout> {
-        let is_column_major =
-            |axes: Axes<'_>| is_dense(zip(axes.shape, axes.strides).map(|(&n, &step)| (n, step))) || axes.shape.contains(&0);
+        let is_column_major = |axes: Axes<'_>| {
+            is_dense(zip(axes.shape, axes.strides).map(|(&n, &step)| (n, step)))
+                || axes.shape.contains(&0)
+        };
         let innermost_first = match order {
             Order::K if shape.len() > 1 => innermost_first(shape.len(), operands),
             Order::F => (0..shape.len()).collect(),
@@ -42,7 +44,11 @@ impl Layout {
             _ => (0..shape.len()).rev().collect(),
         };
         let whole: Dims<usize> = shape.iter().chain(core).copied().collect();
-        Layout::dense(&whole, innermost_first.into_iter().rev().chain(shape.len()..whole.len()), dtype)
+        Layout::dense(
+            &whole,
+            innermost_first.into_iter().rev().chain(shape.len()..whole.len()),
+            dtype,
+        )
     }
 
     /// The gapless layout of `shape`, whose axes lie in memory in the order of this one's.

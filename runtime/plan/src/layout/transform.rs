@@ -87,7 +87,8 @@ impl Layout {
             let own = &self.shape;
             return Err(Error::Shape(format!("cannot broadcast shape {own:?} to {shape:?}")));
         }
-        let strides = (0..shape.len()).map(|axis| self.all_axes().broadcast_stride(axis, shape.len()));
+        let strides =
+            (0..shape.len()).map(|axis| self.all_axes().broadcast_stride(axis, shape.len()));
         Ok(Layout { shape: shape.into(), strides: strides.collect(), offset: self.offset })
     }
 

@@ -13,9 +13,9 @@ use ufunc_kernel::table::{Definition, Loop, Rule};
 pub use self::refusal::{accepted_dtypes, describe};
 pub use self::request::Request;
 pub use self::special::{SpecialCase, specialize};
+use crate::OnStack;
 use crate::casting::Kind;
 use crate::error::{Error, Result};
-use crate::OnStack;
 use crate::scalar::Number;
 use crate::{Casting, DType, Scalar};
 
@@ -86,10 +86,7 @@ fn takes_as_given(selected: &Loop, inputs: &[InputType]) -> bool {
 }
 
 /// The loop for arrays of `dtypes`, in a call without options.
-pub fn default_loop(
-    definition: &'static Definition,
-    dtypes: &[DType],
-) -> Option<&'static Loop> {
+pub fn default_loop(definition: &'static Definition, dtypes: &[DType]) -> Option<&'static Loop> {
     select(definition, &[], dtypes, &Request::default())
 }
 

@@ -7,9 +7,9 @@ use ufunc_kernel::table::{Definition, Loop};
 use super::{InputType, Request, search};
 use crate::casting::{Kind, common_dtype};
 use crate::error::{Error, Result};
-use crate::{OnStack, PerOperand};
 use crate::scalar::{Number, Value};
 use crate::{Casting, DType};
+use crate::{OnStack, PerOperand};
 
 /// Appends the dtype that each input has in loop search.
 #[inline]
