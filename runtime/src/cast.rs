@@ -38,7 +38,11 @@ pub(crate) fn job(source: &ArrayRef, target: &ArrayRef, slots: &mut Slots) -> Jo
     job.inputs.push(Operand { dtype: from, ..slots.operand(source) });
     job.outputs.push(Operand { dtype: to, ..slots.operand(target) });
     let operands = [source.layout.all_axes(), target.layout.all_axes()];
-    Domain { shape: target.shape(), operands: &operands }.merge_into(&mut job, 0..target.ndim(), Some(operands[1]));
+    Domain { shape: target.shape(), operands: &operands }.merge_into(
+        &mut job,
+        0..target.ndim(),
+        Some(operands[1]),
+    );
     job
 }
 

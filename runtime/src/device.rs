@@ -95,7 +95,10 @@ impl Device {
         let outcome = match &self.0 {
             Backend::Cpu => {
                 let mut addresses = PerOperand::new();
-                memory.iter().filter_map(Memory::host).for_each(|start| addresses.push(start.as_ptr()));
+                memory
+                    .iter()
+                    .filter_map(Memory::host)
+                    .for_each(|start| addresses.push(start.as_ptr()));
                 // SAFETY: the caller's promise.
                 unsafe { ufunc_cpu::run(jobs, &addresses) }
             }
@@ -111,7 +114,9 @@ impl Device {
                     }
                     (Err(Failure::Unsupported(_)), _) if !strict => {
                         // SAFETY: the caller's promise.
-                        return jobs.chunks(1).try_for_each(|job| unsafe { self.run(job, memory, false) });
+                        return jobs
+                            .chunks(1)
+                            .try_for_each(|job| unsafe { self.run(job, memory, false) });
                     }
                     (outcome, _) => outcome,
                 }
@@ -120,7 +125,9 @@ impl Device {
         outcome.map_err(|failure| match failure {
             Failure::Failed(error) => error,
             Failure::IndexOutOfRange => Error::Indexing("an index is out of range".to_owned()),
-            Failure::Unsupported(reason) => crate::error::unsupported(jobs[0].name, self.to_string(), reason),
+            Failure::Unsupported(reason) => {
+                crate::error::unsupported(jobs[0].name, self.to_string(), reason)
+            }
         })
     }
 }
@@ -180,4 +187,3 @@ impl fmt::Debug for Device {
         write!(formatter, "Device({self})")
     }
 }
-

@@ -25,8 +25,10 @@ pub(crate) fn total_count() -> u64 {
 /// Counts and logs a job that is about to fall back, or refuses it if it is `strict`.
 pub(crate) fn admit(gpu: &Gpu, job: &Job, reason: &'static str, strict: bool) -> Result<()> {
     // The fallback is made of copies, so a copy has none.
-    let has_one_dtype = job.outputs.iter().all(|output| output.dtype == job.inputs.first().unwrap_or(output).dtype);
-    let is_copy = matches!(job.sink, Sink::Store) && job.map.function.is_identity() && has_one_dtype;
+    let has_one_dtype =
+        job.outputs.iter().all(|output| output.dtype == job.inputs.first().unwrap_or(output).dtype);
+    let is_copy =
+        matches!(job.sink, Sink::Store) && job.map.function.is_identity() && has_one_dtype;
     if strict || is_copy {
         return Err(error::unsupported(job.name, gpu.to_string(), reason));
     }
@@ -58,11 +60,15 @@ pub(crate) unsafe fn run(job: &Job, memory: &[Memory]) -> Result<()> {
         });
 
         let mut packed = mirror.strides().iter();
-        let mut strides = axes.iter().map(|&(len, _)| if len > 1 { packed.next().copied() } else { None }.unwrap_or(0));
-        let own = operand.strides.iter_mut().chain(operand.core.iter_mut().map(|(_, stride)| stride));
+        let mut strides = axes
+            .iter()
+            .map(|&(len, _)| if len > 1 { packed.next().copied() } else { None }.unwrap_or(0));
+        let own =
+            operand.strides.iter_mut().chain(operand.core.iter_mut().map(|(_, stride)| stride));
         zip(own, strides.by_ref()).for_each(|(own, stride)| *own = stride);
         index_strides.extend(strides);
-        (operand.source, operand.offset, operand.alias) = (Source::Memory(slots.add(&mirror)), 0, None);
+        (operand.source, operand.offset, operand.alias) =
+            (Source::Memory(slots.add(&mirror)), 0, None);
         if is_output {
             results.push((mirror, original));
         }
@@ -86,17 +92,21 @@ pub(crate) unsafe fn run(job: &Job, memory: &[Memory]) -> Result<()> {
     let upload = |(mirror, original): &(ArrayRef, ArrayRef)| mirror.to_device(&original.device());
     let uploaded = results.iter().map(upload).collect::<Result<Vec<_>>>()?;
     // SAFETY: each upload is new, and the caller lets the job write its outputs.
-    zip(&uploaded, &results).try_for_each(|(upload, (_, output))| unsafe { cast::write(upload, output, true) })
+    zip(&uploaded, &results)
+        .try_for_each(|(upload, (_, output))| unsafe { cast::write(upload, output, true) })
 }
 
 /// The length and stride of the job's axes, the core axes, and the axes that a scatter's indices name.
 /// The length is 1 where the operand repeats.
 fn axes_of(job: &Job, operand: &Operand, is_output: bool) -> Dims<(usize, isize)> {
-    let mut axes: Dims<_> = zip(job.shape.iter().copied(), operand.strides.iter().copied()).collect();
+    let mut axes: Dims<_> =
+        zip(job.shape.iter().copied(), operand.strides.iter().copied()).collect();
     axes.extend(operand.core.iter().copied());
     match &job.sink {
         Sink::Reduce(reduce) if is_output => axes[job.shape.len() - 1].0 = reduce.segment_count(),
-        Sink::Scatter(scatter) if is_output => axes.extend(scatter.indices.iter().map(|index| (index.len, index.stride))),
+        Sink::Scatter(scatter) if is_output => {
+            axes.extend(scatter.indices.iter().map(|index| (index.len, index.stride)))
+        }
         _ => {}
     }
     axes.into_iter().map(|(len, stride)| (if stride == 0 { 1 } else { len }, stride)).collect()

@@ -10,6 +10,7 @@ use ufunc_runtime::__private::{Run, plain_shortcut};
 use ufunc_runtime::Ufunc;
 
 use crate::call::{MIN_DETACHED_LEN, detach_if};
+use crate::error::OrRaise;
 use crate::host;
 
 /// The result, or `None` to leave the call to the general path.
@@ -18,7 +19,7 @@ pub fn call<'py>(
     ufunc: &Ufunc,
     args: &Bound<'py, PyTuple>,
     keywords: Option<&Bound<'py, PyDict>>,
-) -> Option<Bound<'py, PyAny>> {
+) -> Option<PyResult<Bound<'py, PyAny>>> {
     let py = args.py();
     let named = match keywords {
         Some(keywords) if keywords.len() == 1 => Some(keywords.get_item(intern!(py, "out")).ok()??),
@@ -57,8 +58,9 @@ pub fn call<'py>(
     };
     let runs = &runs[..];
     // SAFETY: the arguments and `result` keep the arrays alive, as for `HostArray::view`.
-    detach_if(py, first.len() >= MIN_DETACHED_LEN, || unsafe { shortcut.run(runs, &[]) });
-    Some(result)
+    let outcome =
+        detach_if(py, first.len() >= MIN_DETACHED_LEN, || unsafe { shortcut.run(runs, &[]) });
+    Some(outcome.or_raise().map(|()| result))
 }
 
 #[inline]

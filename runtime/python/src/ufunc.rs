@@ -124,7 +124,7 @@ impl PyUfunc {
         keywords: Option<&Bound<'py, PyDict>>,
     ) -> PyResult<Bound<'py, PyAny>> {
         match plain::call(this.get().ufunc, args, keywords) {
-            Some(result) => Ok(result),
+            Some(result) => result,
             None => PyUfunc::apply(this, Method::Call, args, keywords),
         }
     }

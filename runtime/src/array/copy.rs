@@ -3,11 +3,11 @@
 use std::ptr::NonNull;
 
 use super::{Array, ArrayRef};
-use ufunc_cpu::try_vec;
-use crate::memory::Memory;
 use crate::error::Result;
 use crate::layout::Layout;
+use crate::memory::Memory;
 use crate::{DType, Device, Element, cast};
+use ufunc_cpu::try_vec;
 
 impl ArrayRef {
     /// A row-major copy on the same device.

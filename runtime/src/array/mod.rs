@@ -12,9 +12,9 @@ use std::fmt;
 
 pub use self::owned::Array;
 pub use self::view::{ArrayView, ArrayViewMut};
-use crate::memory::Memory;
 use crate::error::{self, Error, Result};
 use crate::layout::Layout;
+use crate::memory::Memory;
 use crate::overlap::Extent;
 use crate::{DType, Device, Element};
 

@@ -5,9 +5,9 @@ use std::ptr::NonNull;
 use ndarray::{ArrayBase, ArrayD, ArrayViewD, Axis, Data, DataMut, Dimension, IxDyn, ShapeBuilder};
 
 use super::{Array, ArrayRef, ArrayView, ArrayViewMut};
-use crate::memory::Memory;
 use crate::error::{Error, Result};
 use crate::layout::Layout;
+use crate::memory::Memory;
 use crate::{Element, Operand};
 
 /// `ndarray` keeps every offset within `isize`, so this cannot fail.

@@ -1,11 +1,11 @@
 //! The array that owns its elements.
 
 use super::{ArrayRef, ArrayViewMut};
-use ufunc_cpu::Allocation;
-use crate::memory::Memory;
 use crate::error::Result;
 use crate::layout::Layout;
+use crate::memory::Memory;
 use crate::{DType, Device, Element};
+use ufunc_cpu::Allocation;
 
 /// An n-dimensional array of one [`DType`], on one [`Device`].
 ///

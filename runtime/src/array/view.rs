@@ -5,9 +5,9 @@ use std::ptr::NonNull;
 
 use super::ArrayRef;
 use crate::casting::component_size;
-use crate::memory::Memory;
 use crate::error::{Error, Result};
 use crate::layout::{Layout, Slice};
+use crate::memory::Memory;
 use crate::{DType, Element};
 
 /// A shared borrow of elements, with any strides.

@@ -26,10 +26,11 @@ pub fn plain_shortcut(ufunc: &Ufunc, operands: &[Run], len: usize) -> Option<Sho
         });
     }
     let selected = resolve::without_casts(ufunc.definition, &types)?;
-    let selected = resolve::specialize(ufunc.special_cases, selected, |index| match operands[index] {
-        Run::Number(scalar) => Some(scalar.number),
-        Run::Elements(..) => None,
-    });
+    let selected =
+        resolve::specialize(ufunc.special_cases, selected, |index| match operands[index] {
+            Run::Number(scalar) => Some(scalar.number),
+            Run::Elements(..) => None,
+        });
     Shortcut::new(ufunc.definition, selected, operands, len).filter(|_| selected.params.is_empty())
 }
 

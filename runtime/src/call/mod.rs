@@ -10,11 +10,11 @@ use smallvec::SmallVec;
 pub use self::direct::plain_shortcut;
 use self::params::Arguments;
 use crate::error::Result;
-use ufunc_plan::{OnStack, PerOperand};
 use crate::{
     Array, ArrayRef, ArrayViewMut, Casting, DType, Device, Event, IntoOutputs, Operand, Order,
     Signature, Ufunc,
 };
+use ufunc_plan::{OnStack, PerOperand};
 
 /// A call that has not run yet, from [`Ufunc::call`].
 ///

@@ -71,12 +71,7 @@ impl<'a> Arguments<'a> {
     /// Checks every parameter and appends it to `params`. Tables are not usable until
     /// [`Self::stage_tables`] has seen them.
     #[inline]
-    pub fn convert(
-        &self,
-        ufunc: &Ufunc,
-        selected: &Loop,
-        params: &mut Params,
-    ) -> Result<()> {
+    pub fn convert(&self, ufunc: &Ufunc, selected: &Loop, params: &mut Params) -> Result<()> {
         if let Some(name) = &self.unknown {
             let names = Vec::from_iter(ufunc.params().map(|param| param.name));
             return Err(
@@ -93,7 +88,9 @@ impl<'a> Arguments<'a> {
         let (param, (dtype, default)) = (&ufunc.definition.params[index], selected.params[index]);
         let refusal = |problem: &str| ufunc.misuse(format!("parameter `{}` {problem}", param.name));
         let converted = |number: Number| {
-            in_range(number, dtype.held()).ok_or_else(|| error::out_of_range(ufunc.name(), param.name, number.to_string(), dtype))
+            in_range(number, dtype.held()).ok_or_else(|| {
+                error::out_of_range(ufunc.name(), param.name, number.to_string(), dtype)
+            })
         };
         match (self.by_index.get(index).unwrap_or(&Argument::Unset), default) {
             (Argument::Unset, None) => Err(refusal("has no default, and was not given")),
@@ -134,17 +131,25 @@ impl<'a> Arguments<'a> {
     /// Points `params` at the tables, or at copies of those that are strided, are not of the loop's
     /// held type, or overlap one of `outputs`.
     #[inline]
-    pub fn stage_tables(&self, selected: &Loop, outputs: &[Extent<'_>], strict: bool, slots: &mut Slots, params: &mut Params) -> Result<()> {
+    pub fn stage_tables(
+        &self,
+        selected: &Loop,
+        outputs: &[Extent<'_>],
+        strict: bool,
+        slots: &mut Slots,
+        params: &mut Params,
+    ) -> Result<()> {
         for (index, table) in self.tables() {
             let held = selected.params[index].0.held();
             // Reading a `bool` needs 0 or 1, which only a copy guarantees.
             let is_ready = table.dtype == held && held != DType::Bool && table.is_contiguous();
-            params[index] = if is_ready && !outputs.iter().any(|output| output.may_overlap(&table.extent())) {
-                slots.table(table)
-            } else {
-                let copy = slots.keep(cast::row_major_copy(table, held, strict)?);
-                slots.table(&copy)
-            };
+            params[index] =
+                if is_ready && !outputs.iter().any(|output| output.may_overlap(&table.extent())) {
+                    slots.table(table)
+                } else {
+                    let copy = slots.keep(cast::row_major_copy(table, held, strict)?);
+                    slots.table(&copy)
+                };
         }
         Ok(())
     }

@@ -93,10 +93,15 @@ impl Call<'_> {
         results: &mut Arrays,
     ) -> Result<()> {
         let mask = self.checked_mask(given)?;
-        let (definition, mut arrays, mut outer) = (self.ufunc.definition, OnStack::new(), OnStack::new());
+        let (definition, mut arrays, mut outer) =
+            (self.ufunc.definition, OnStack::new(), OnStack::new());
         let operands = inputs.iter().map(Input::array).chain(given.iter().copied());
         for (position, array) in operands.enumerate() {
-            outer.extend(axes::outside_core(definition, position, array.map(|array| &array.layout))?);
+            outer.extend(axes::outside_core(
+                definition,
+                position,
+                array.map(|array| &array.layout),
+            )?);
             arrays.extend(array);
         }
         arrays.extend(mask.array());
@@ -108,7 +113,8 @@ impl Call<'_> {
 
         for (index, _) in given.iter().enumerate().filter(|(_, given)| given.is_none()) {
             let (dtype, core) = (selected.outputs[index], definition.cores[inputs.len() + index]);
-            let layout = Layout::of_result(self.order, [shape, core], dtype, outer.iter().copied())?;
+            let layout =
+                Layout::of_result(self.order, [shape, core], dtype, outer.iter().copied())?;
             let zeroed = !matches!(mask, Mask::Everywhere);
             // SAFETY: a job without a mask writes every element, and an error drops the array.
             results.push(unsafe { Array::allocate(layout, dtype, &device, zeroed)? });
@@ -118,7 +124,10 @@ impl Call<'_> {
             outputs.push(output.or_else(|| fresh.next()).expect("a result for each `None`"));
         }
         let (device, has_new_outputs) = (&device, !results.is_empty());
-        self.run_job(&Checked { selected, inputs, types, mask, shape, device, has_new_outputs }, &outputs)
+        self.run_job(
+            &Checked { selected, inputs, types, mask, shape, device, has_new_outputs },
+            &outputs,
+        )
     }
 
     pub(super) fn resolve_only(&self) -> Result<&'static Loop> {
@@ -193,7 +202,13 @@ impl Call<'_> {
         for (index, (output, &from)) in zip(given, selected.outputs).enumerate() {
             let Some(output) = output else { continue };
             if !casting.allows(from, output.dtype) {
-                return Err(error::cast(ufunc, format!("output {index}"), from, output.dtype, casting));
+                return Err(error::cast(
+                    ufunc,
+                    format!("output {index}"),
+                    from,
+                    output.dtype,
+                    casting,
+                ));
             }
             let core = self.ufunc.definition.cores[selected.inputs.len() + index];
             if !output.shape().iter().eq(shape.iter().chain(core)) {
@@ -215,7 +230,8 @@ impl Call<'_> {
     #[inline]
     fn run_job(&self, call: &Checked<'_>, outputs: &[&ArrayRef]) -> Result<()> {
         let Checked { selected, mask, shape, device, .. } = *call;
-        let (definition, strict, mut slots) = (self.ufunc.definition, self.strict, Slots::default());
+        let (definition, strict, mut slots) =
+            (self.ufunc.definition, self.strict, Slots::default());
         let mut job = Job::new(definition.name, Function::Loop(definition, selected));
         job.has_new_outputs = call.has_new_outputs;
         self.params.convert(self.ufunc, selected, &mut job.map.params)?;
@@ -230,18 +246,22 @@ impl Call<'_> {
         // What is read: the inputs, then the mask.
         let (input_cores, output_cores) = definition.cores.split_at(call.inputs.len());
         let (mut copies, mut aliases) = (Vec::new(), OnStack::new());
-        for (position, array) in call.inputs.iter().map(Input::array).chain([mask.array()]).enumerate() {
+        for (position, array) in
+            call.inputs.iter().map(Input::array).chain([mask.array()]).enumerate()
+        {
             aliases.push(None);
             let Some(array) = array else { continue };
             let (extent, core) = (array.extent(), input_cores.get(position));
             if extents.iter().any(|output| output.may_overlap(&extent)) {
-                aliases[position] = zip(&extents, output_cores).position(|(output, own)| core == Some(own) && extent.is_same_as(output));
+                aliases[position] = zip(&extents, output_cores)
+                    .position(|(output, own)| core == Some(own) && extent.is_same_as(output));
                 if aliases[position].is_none() {
                     copies.push((position, cast::snapshot(array, strict)?));
                 }
             }
         }
-        let copy = |position| copies.iter().find(|(of, _)| *of == position).map(|(_, copy)| &**copy);
+        let copy =
+            |position| copies.iter().find(|(of, _)| *of == position).map(|(_, copy)| &**copy);
 
         let mut operands = OnStack::new();
         for (position, (input, core)) in zip(call.inputs, input_cores).enumerate() {
@@ -251,7 +271,8 @@ impl Call<'_> {
                     operands.push(array.layout.outside(core.len()));
                     job::Operand { alias: aliases[position], ..slots.core_operand(array, core) }
                 }
-                (Input::Scalar(_), InputType::Weak(number)) | (Input::Scalar(Scalar { number, .. }), _) => {
+                (Input::Scalar(_), InputType::Weak(number))
+                | (Input::Scalar(Scalar { number, .. }), _) => {
                     operands.push(Axes::default());
                     job::Operand::number(*number, selected.inputs[position])
                 }

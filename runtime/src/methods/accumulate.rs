@@ -44,8 +44,10 @@ impl<'a> Accumulate<'a> {
 
         let layout = input.layout.like(input.shape(), selected.outputs[0])?;
         let plan = |output: &ArrayRef, params, slots: &mut _| {
-            let Combining { lift, accumulator } = Combining::new(ufunc.definition, selected, params, None);
-            let job = Job { sink: Sink::Scan(Box::new(accumulator)), ..Job::new(ufunc.name(), lift) };
+            let Combining { lift, accumulator } =
+                Combining::new(ufunc.definition, selected, params, None);
+            let job =
+                Job { sink: Sink::Scan(Box::new(accumulator)), ..Job::new(ufunc.name(), lift) };
             Ok(along_axis(job, [&input, output], axis, slots))
         };
         // SAFETY: a scan writes each element of its output, which has the input's shape.

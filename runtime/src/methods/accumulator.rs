@@ -16,8 +16,14 @@ pub(crate) struct Combining {
 
 impl Combining {
     /// `selected` is `(A, B) -> A`, and `initial` a held `A`.
-    pub fn new(definition: &'static Definition, selected: &'static Loop, params: Params, initial: Option<Value>) -> Combining {
-        let (function, is_reorderable) = (Function::Loop(definition, selected), is_reorderable(definition, selected));
+    pub fn new(
+        definition: &'static Definition,
+        selected: &'static Loop,
+        params: Params,
+        initial: Option<Value>,
+    ) -> Combining {
+        let (function, is_reorderable) =
+            (Function::Loop(definition, selected), is_reorderable(definition, selected));
         // The identity vanishes from a result that starts from it, but not from any other.
         let filler = initial.filter(|_| is_reorderable && initial == identity(selected));
         let accumulator = Accumulator {
@@ -27,8 +33,10 @@ impl Combining {
             start: initial.map_or(Start::First, |initial| Start::State(vec![initial])),
             filler: filler.map(|filler| vec![filler]),
         };
-        product::with_exponent_apart(&accumulator)
-            .unwrap_or_else(|| Combining { lift: Function::identity(selected.inputs[1]), accumulator })
+        product::with_exponent_apart(&accumulator).unwrap_or_else(|| Combining {
+            lift: Function::identity(selected.inputs[1]),
+            accumulator,
+        })
     }
 }
 

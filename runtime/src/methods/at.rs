@@ -72,7 +72,9 @@ impl<'a> At<'a> {
 
         let mut slots = Slots::default();
         let params = self.settings.params(selected, &target, &mut slots)?;
-        let check = |indices: &[Input<'_>]| indices::check(indices.iter().map(|index| &**index), target.shape());
+        let check = |indices: &[Input<'_>]| {
+            indices::check(indices.iter().map(|index| &**index), target.shape())
+        };
         if index_shape.contains(&0) {
             return Ok(());
         } else if target.is_empty() {
@@ -82,13 +84,21 @@ impl<'a> At<'a> {
         let indices = indices.into_iter().map(|index| index.apart_from(&target, strict));
         let indices = indices.collect::<Result<PerOperand<_>>>()?;
         let values = values.map(|all| Input::Lent(all).apart_from(&target, strict)).transpose()?;
-        let map = selected.inputs.get(1).map_or_else(|| Composer::default().finish(&[]), |&dtype| Function::identity(dtype));
+        let map = selected
+            .inputs
+            .get(1)
+            .map_or_else(|| Composer::default().finish(&[]), |&dtype| Function::identity(dtype));
         let mut job = Job::new(ufunc.name(), map);
         job.inputs.extend(number.map(|number| job::Operand::number(number, selected.inputs[1])));
         job.inputs.extend(values.as_ref().map(|values| slots.operand(values)));
         job.outputs.push(slots.operand(&target));
-        let is_reorderable = accumulator::is_reorderable(ufunc.definition, selected) && target.dtype == selected.outputs[0];
-        let index = |(index, (len, stride)): (&Input<'_>, _)| Index { operand: slots.operand(index), len, stride };
+        let is_reorderable = accumulator::is_reorderable(ufunc.definition, selected)
+            && target.dtype == selected.outputs[0];
+        let index = |(index, (len, stride)): (&Input<'_>, _)| Index {
+            operand: slots.operand(index),
+            len,
+            stride,
+        };
         job.sink = Sink::Scatter(Box::new(Scatter {
             update: Closure { function: Function::Loop(ufunc.definition, selected), params },
             indices: zip(&indices, target.layout.axes()).map(index).collect(),
@@ -159,16 +169,30 @@ fn checked_indices<'o>(
 }
 
 /// Gives `job` its axes: those of the indices, in their order, and then those of a slice.
-fn arrange(job: &mut Job, shape: &[usize], target: &ArrayRef, indices: &[Input<'_>], values: Option<&ArrayRef>) {
+fn arrange(
+    job: &mut Job,
+    shape: &[usize],
+    target: &ArrayRef,
+    indices: &[Input<'_>],
+    values: Option<&ArrayRef>,
+) {
     let within = target.ndim() - indices.len();
-    let slice = Axes { shape: &target.shape()[indices.len()..], strides: &target.strides()[indices.len()..] };
+    let slice = Axes {
+        shape: &target.shape()[indices.len()..],
+        strides: &target.strides()[indices.len()..],
+    };
     let padded = |index: &Input<'_>| {
-        let (shape, strides) = index.layout.axes().chain(std::iter::repeat_n((1, 0), within)).unzip();
+        let (shape, strides) =
+            index.layout.axes().chain(std::iter::repeat_n((1, 0), within)).unzip();
         Layout { shape, strides, offset: 0 }
     };
     let padded = PerOperand::from_iter(indices.iter().map(padded));
-    let values = job.inputs.iter().map(|_| values.map_or(Axes::default(), |values| values.layout.all_axes()));
-    let operands = PerOperand::from_iter(values.chain([slice]).chain(padded.iter().map(Layout::all_axes)));
+    let values = job
+        .inputs
+        .iter()
+        .map(|_| values.map_or(Axes::default(), |values| values.layout.all_axes()));
+    let operands =
+        PerOperand::from_iter(values.chain([slice]).chain(padded.iter().map(Layout::all_axes)));
     let (domain, split) = (Domain { shape, operands: &operands }, shape.len() - within);
     domain.merge_into(job, 0..split, None);
     job.outer = job.shape.len();

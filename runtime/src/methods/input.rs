@@ -27,7 +27,7 @@ impl<'a> Input<'a> {
             Given::View(view) => Ok(Input::Lent(view)),
             Given::Scalar(scalar) => {
                 let dtype = scalar.dtype().unwrap_or(scalar.number.kind().default_dtype());
-                let value = typing::convert(ufunc, argument, scalar.number, dtype)?;
+                let value = typing::convert(ufunc.name(), argument, scalar.number, dtype)?;
                 array_of(value, dtype, device).map(Input::Made)
             }
             Given::Out(_) => Err(ufunc.misuse(format!("a method's `{argument}` cannot be `Out`"))),

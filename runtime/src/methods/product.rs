@@ -35,7 +35,12 @@ crate::ufunc!(
     }
     // The larger part of a fraction lies from 1/8 to 8.
     #[types(T = [f32, f64])]
-    fn multiply<T>(a: Complex<T>, a_exponent: i32, b: Complex<T>, b_exponent: i32) -> (Complex<T>, i32) {
+    fn multiply<T>(
+        a: Complex<T>,
+        a_exponent: i32,
+        b: Complex<T>,
+        b_exponent: i32,
+    ) -> (Complex<T>, i32) {
         let product = a * b;
         let size = product.re.abs().max(product.im.abs());
         let (scale, shift) = if size < 0.125 {
@@ -65,7 +70,8 @@ pub(super) fn with_exponent_apart(plain: &Accumulator) -> Option<Combining> {
         let selected = ufunc.definition.loops.iter().find(|one| one.inputs[0] == dtype)?;
         Some(Function::Loop(ufunc.definition, selected))
     };
-    let lift = function(split::UFUNC).filter(|_| plain.is_reorderable && plain.combine.function.is_multiplication())?;
+    let lift = function(split::UFUNC)
+        .filter(|_| plain.is_reorderable && plain.combine.function.is_multiplication())?;
     let state = |values: &Vec<Value>| match dtype {
         DType::F64 => split_value::<f64>(values[0], split::scalar),
         DType::C64 => split_value::<Complex<f32>>(values[0], split::scalar),
@@ -76,7 +82,11 @@ pub(super) fn with_exponent_apart(plain: &Accumulator) -> Option<Combining> {
         combine: function(multiply::UFUNC)?.into(),
         finish: Some(function(join::UFUNC)?.into()),
         is_reorderable: true,
-        start: if let Start::State(initial) = &plain.start { Start::State(state(initial)) } else { Start::First },
+        start: if let Start::State(initial) = &plain.start {
+            Start::State(state(initial))
+        } else {
+            Start::First
+        },
         filler: plain.filler.as_ref().map(state),
     };
     Some(Combining { lift, accumulator })

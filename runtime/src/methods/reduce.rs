@@ -1,8 +1,8 @@
 //! `reduce`.
 
+use ufunc_plan::PerOperand;
 use ufunc_plan::axes::{Domain, with_reduced_axes};
 use ufunc_plan::job::{self, Job, Params, Sink, Start};
-use ufunc_plan::PerOperand;
 
 use super::accumulator::Combining;
 use super::input::{Input, array_of};
@@ -26,7 +26,12 @@ pub struct Reduce<'a> {
 
 impl<'a> Reduce<'a> {
     pub(super) fn new(ufunc: &'static Ufunc, array: Operand<'a>) -> Self {
-        Reduce { settings: Settings::new(ufunc), array, mask: None, options: Reduction::over(Axes::One(0)) }
+        Reduce {
+            settings: Settings::new(ufunc),
+            array,
+            mask: None,
+            options: Reduction::over(Axes::One(0)),
+        }
     }
 
     /// Reduces along `axis`, which counts from the end if it is negative. The default is 0.
@@ -83,12 +88,23 @@ impl<'a> Reduce<'a> {
         let input = Input::new(ufunc, "array", &self.array, &device)?;
         let mask = self.checked_mask(&device)?;
         let output = given.map(ArrayRef::dtype);
-        let checked = self.options.check(ufunc, (input.dtype, &input.layout), output, mask.is_some())?;
+        let checked =
+            self.options.check(ufunc, (input.dtype, &input.layout), output, mask.is_some())?;
         let mask = mask.as_ref().map(|mask| mask.broadcast(input.shape())).transpose()?;
         let inputs: PerOperand<_> = [&*input].into_iter().chain(mask.as_deref()).collect();
-        let plan = |output: &ArrayRef, params, slots: &mut _| self.plan(&checked, &inputs, output, params, slots);
+        let plan = |output: &ArrayRef, params, slots: &mut _| {
+            self.plan(&checked, &inputs, output, params, slots)
+        };
         // SAFETY: each job covers the output, whose axes are the input's kept ones.
-        unsafe { self.settings.produce((checked.selected, &device), checked.layout.clone(), &inputs, given, plan) }
+        unsafe {
+            self.settings.produce(
+                (checked.selected, &device),
+                checked.layout.clone(),
+                &inputs,
+                given,
+                plan,
+            )
+        }
     }
 
     fn checked_mask(&self, device: &Device) -> Result<Option<Input<'_>>> {
@@ -106,9 +122,17 @@ impl<'a> Reduce<'a> {
     }
 
     /// `inputs` is the array, then the mask if there is one.
-    fn plan(&self, checked: &Checked, inputs: &[&ArrayRef], output: &ArrayRef, params: Params, slots: &mut Slots) -> Result<Jobs> {
+    fn plan(
+        &self,
+        checked: &Checked,
+        inputs: &[&ArrayRef],
+        output: &ArrayRef,
+        params: Params,
+        slots: &mut Slots,
+    ) -> Result<Jobs> {
         let &Checked { selected, is_reorderable, ref reduced, initial, .. } = checked;
-        let (definition, mut input, mut jobs) = (self.settings.ufunc.definition, inputs[0].view(), Jobs::new());
+        let (definition, mut input, mut jobs) =
+            (self.settings.ufunc.definition, inputs[0].view(), Jobs::new());
         let output = output.with_layout(with_reduced_axes(&output.layout, reduced, input.ndim()));
         if output.is_empty() {
             return Ok(jobs);
@@ -117,11 +141,14 @@ impl<'a> Reduce<'a> {
             return Ok(Jobs::from_buf([cast::job(&initial, &output, slots)]));
         }
 
-        let Combining { lift, mut accumulator } = Combining::new(definition, selected, params, initial);
+        let Combining { lift, mut accumulator } =
+            Combining::new(definition, selected, params, initial);
         if initial.is_none() && selected.inputs[0] != selected.inputs[1] {
             // The first element is converted to the dtype of the results, unlike the others.
             let axis = reduced.first().filter(|&&axis| input.shape()[axis] > 1);
-            let Some(&axis) = axis else { return Ok(Jobs::from_buf([cast::job(&input, &output, slots)])) };
+            let Some(&axis) = axis else {
+                return Ok(Jobs::from_buf([cast::job(&input, &output, slots)]));
+            };
             let (first, rest) = input.split_at(axis, 1)?;
             jobs.push(cast::job(&first, &output, slots));
             (input, accumulator.start) = (rest, Start::Outputs);
@@ -133,7 +160,12 @@ impl<'a> Reduce<'a> {
         job.mask = inputs.get(1).map(|mask| slots.operand(mask));
         let arrays = [&*input, &output].into_iter().chain(inputs.get(1).copied());
         let operands = PerOperand::from_iter(arrays.map(|array| array.layout.all_axes()));
-        Domain { shape: input.shape(), operands: &operands }.reduce_into(&mut job, reduced, operands[0], is_reorderable);
+        Domain { shape: input.shape(), operands: &operands }.reduce_into(
+            &mut job,
+            reduced,
+            operands[0],
+            is_reorderable,
+        );
         jobs.push(job);
         Ok(jobs)
     }

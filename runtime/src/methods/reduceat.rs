@@ -52,7 +52,8 @@ impl<'a> ReduceAt<'a> {
         shape[axis] = starts.len();
         let layout = input.layout.like(&shape, selected.outputs[0])?;
         let plan = |output: &ArrayRef, params, slots: &mut _| {
-            let Combining { lift, accumulator } = Combining::new(ufunc.definition, selected, params, None);
+            let Combining { lift, accumulator } =
+                Combining::new(ufunc.definition, selected, params, None);
             let reduce = Reduce { accumulators: vec![accumulator], segments: Some(starts.clone()) };
             let job = Job { sink: Sink::Reduce(reduce), ..Job::new(ufunc.name(), lift) };
             Ok(along_axis(job, [&input, output], axis, slots))
@@ -65,7 +66,13 @@ impl<'a> ReduceAt<'a> {
         let ufunc = self.settings.ufunc;
         let starts = Input::new(ufunc, "starts", &self.starts, &Device::cpu())?;
         if Kind::of(starts.dtype) > Kind::Int {
-            return Err(error::cast(ufunc.name(), "the starts", starts.dtype, DType::I64, Casting::Safe));
+            return Err(error::cast(
+                ufunc.name(),
+                "the starts",
+                starts.dtype,
+                DType::I64,
+                Casting::Safe,
+            ));
         }
         if starts.ndim() != 1 {
             let shape = starts.shape();

@@ -52,17 +52,27 @@ impl Reduction {
     }
 
     /// `output` is the dtype of a given output.
-    pub(crate) fn check(&self, ufunc: &Ufunc, (dtype, input): (DType, &Layout), output: Option<DType>, is_masked: bool) -> Result<Checked> {
+    pub(crate) fn check(
+        &self,
+        ufunc: &Ufunc,
+        (dtype, input): (DType, &Layout),
+        output: Option<DType>,
+        is_masked: bool,
+    ) -> Result<Checked> {
         let reduced = self.reduced_axes(ufunc, input.ndim())?;
-        let selected = Types { input: dtype, requested: self.dtype, output }.folding_loop(ufunc, "reduce")?;
-        let (dtype, is_reorderable) = (selected.outputs[0], accumulator::is_reorderable(ufunc.definition, selected));
+        let selected =
+            Types { input: dtype, requested: self.dtype, output }.folding_loop(ufunc, "reduce")?;
+        let (dtype, is_reorderable) =
+            (selected.outputs[0], accumulator::is_reorderable(ufunc.definition, selected));
         if reduced.len() > 1 && !is_reorderable {
             let reason = format!("it is not reorderable, so it reduces one axis, not {reduced:?}");
             return Err(ufunc.invalid(reason));
         }
         let initial = match self.initial {
             Initial::Identity => accumulator::identity(selected),
-            Initial::Number(number) => Some(typing::convert(ufunc, "initial", number, dtype)?),
+            Initial::Number(number) => {
+                Some(typing::convert(ufunc.name(), "initial", number, dtype)?)
+            }
             Initial::FirstElement => None,
         };
         let is_empty = reduced.iter().any(|&axis| input.shape[axis] == 0);
@@ -80,7 +90,9 @@ impl Reduction {
         let mut reduced: Dims<usize> = match &self.axes {
             Axes::One(0 | -1) if ndim == 0 => Dims::new(),
             Axes::One(axis) => Dims::from_elem(axes::position(*axis, ndim)?, 1),
-            Axes::Several(axes) => axes.iter().map(|&axis| axes::position(axis, ndim)).collect::<Result<_>>()?,
+            Axes::Several(axes) => {
+                axes.iter().map(|&axis| axes::position(axis, ndim)).collect::<Result<_>>()?
+            }
             Axes::All => (0..ndim).collect(),
         };
         reduced.sort_unstable();
@@ -91,7 +103,12 @@ impl Reduction {
     }
 
     /// The kept axes lie in memory in the order of those of `input`.
-    pub(crate) fn result_layout(&self, input: &Layout, reduced: &[usize], dtype: DType) -> Result<Layout> {
+    pub(crate) fn result_layout(
+        &self,
+        input: &Layout,
+        reduced: &[usize],
+        dtype: DType,
+    ) -> Result<Layout> {
         let mut model = input.clone();
         for &axis in reduced.iter().rev() {
             if self.keepdims {
@@ -104,4 +121,3 @@ impl Reduction {
         model.like(&model.shape, dtype)
     }
 }
-

@@ -73,7 +73,9 @@ impl Settings<'_> {
                 return Err(error::output_shape(&layout.shape, given.shape()));
             }
             overlap::check_distinct(&given.layout)?;
-            if given.dtype == dtype && !inputs.iter().any(|input| given.extent().may_overlap(&input.extent())) {
+            if given.dtype == dtype
+                && !inputs.iter().any(|input| given.extent().may_overlap(&input.extent()))
+            {
                 // A second job could fail after the first has written.
                 if let Some(one) = Some(prepare(given)?).filter(|(jobs, _)| jobs.len() < 2) {
                     return run(one).map(|()| None);
@@ -93,7 +95,12 @@ impl Settings<'_> {
 pub(super) type Jobs = smallvec::SmallVec<[Job; 1]>;
 
 /// Gives `job` its operands, with lines that run along `axis`. `output` has the other axes of `input`.
-pub(super) fn along_axis(mut job: Job, [input, output]: [&ArrayRef; 2], axis: usize, slots: &mut Slots) -> Jobs {
+pub(super) fn along_axis(
+    mut job: Job,
+    [input, output]: [&ArrayRef; 2],
+    axis: usize,
+    slots: &mut Slots,
+) -> Jobs {
     if output.is_empty() {
         return Jobs::new();
     }

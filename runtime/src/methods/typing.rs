@@ -3,7 +3,7 @@
 use ufunc_kernel::table::Loop;
 
 use crate::casting::{Kind, is_unsigned};
-use crate::error::{Error, Result};
+use crate::error::{self, Error, Result};
 use crate::resolve::default_loop;
 use crate::scalar::{Number, Value};
 use crate::{Casting, DType, Signature, Ufunc};
@@ -30,7 +30,7 @@ impl Types {
                 let reason = self.unfit_elements(ufunc, method, mixed).unwrap_or_else(|| {
                     format!("`{method}` in {dtype} needs a loop that takes and returns it")
                 });
-                Error::NoLoop { ufunc: ufunc.name(), reason }
+                error::no_loop(ufunc.name(), reason)
             });
         }
         let selected = match self.widened_loop(ufunc) {
@@ -80,7 +80,7 @@ impl Types {
                 )
             }
         };
-        Some(Error::NoLoop { ufunc: ufunc.name(), reason })
+        Some(error::no_loop(ufunc.name(), reason))
     }
 
     fn fits_some_loop(self, ufunc: &Ufunc) -> bool {
@@ -126,25 +126,29 @@ fn mixed_loops(ufunc: &Ufunc) -> impl Iterator<Item = &'static Loop> {
 fn unfit(ufunc: &Ufunc, method: &str, selected: &'static Loop, duty: &str) -> Error {
     let signature = Signature(selected);
     let reason = format!("the loop of `{method}` must {duty}, but it would be {signature}");
-    Error::NoLoop { ufunc: ufunc.name(), reason }
+    error::no_loop(ufunc.name(), reason)
 }
 
 /// `number` as a held `dtype`. A fraction is truncated, but nothing wraps or loses an imaginary part.
-pub(super) fn convert(
-    ufunc: &Ufunc,
+pub(crate) fn convert(
+    ufunc: &'static str,
     argument: &'static str,
     number: Number,
     dtype: DType,
 ) -> Result<Value> {
     let refusal = || format!("`{argument}` is {number}, which {dtype} cannot hold");
     let whole = match (number, Kind::of(dtype)) {
-        (Number::Complex(..), Kind::Int | Kind::Float) => return Err(ufunc.misuse(refusal())),
-        (Number::Float(value), Kind::Int) if value.is_nan() => return Err(ufunc.invalid(refusal())),
+        (Number::Complex(..), Kind::Int | Kind::Float) => {
+            return Err(error::argument(ufunc, refusal()));
+        }
+        (Number::Float(value), Kind::Int) if value.is_nan() => {
+            return Err(Error::method(ufunc, refusal()));
+        }
         (Number::Float(value), Kind::Int) => Number::Int(value as i128),
         _ => number,
     };
     if whole.fits(dtype) {
         return Ok(whole.to_held(dtype));
     }
-    Err(Error::OutOfRange { ufunc: ufunc.name(), argument, value: number.to_string(), dtype })
+    Err(error::out_of_range(ufunc, argument, number.to_string(), dtype))
 }

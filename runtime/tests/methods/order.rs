@@ -1,7 +1,9 @@
 //! Every device combines floats in the order that the manual states, whatever its limits.
 
 use fastrand::Rng;
-use ufunc_runtime::{Array, ArrayRef, CpuLevel, DType, Device, Slice, cpu_level, set_cpu_level, ufunc};
+use ufunc_runtime::{
+    Array, ArrayRef, CpuLevel, DType, Device, Slice, cpu_level, set_cpu_level, ufunc,
+};
 
 use crate::Outcome;
 use crate::support::{array, devices, with_threads};
@@ -26,7 +28,8 @@ fn join(f: Combine, a: Option<f32>, b: Option<f32>) -> Option<f32> {
 
 fn pairwise(f: Combine, mut list: Vec<Option<f32>>) -> Option<f32> {
     while list.len() > 1 {
-        list = list.chunks(2).map(|pair| join(f, pair[0], pair.get(1).copied().flatten())).collect();
+        list =
+            list.chunks(2).map(|pair| join(f, pair[0], pair.get(1).copied().flatten())).collect();
     }
     list.pop().flatten()
 }
@@ -43,7 +46,13 @@ fn total(f: Combine, line: &[Option<f32>]) -> Option<f32> {
 }
 
 /// Appends the running totals of a group of `size` positions, and returns its own total.
-fn scan(f: Combine, group: &[f32], size: usize, carry: Option<f32>, results: &mut Vec<f32>) -> Option<f32> {
+fn scan(
+    f: Combine,
+    group: &[f32],
+    size: usize,
+    carry: Option<f32>,
+    results: &mut Vec<f32>,
+) -> Option<f32> {
     group.chunks(size / 16).fold(None, |before, member| match size {
         16 => {
             let through = join(f, before, Some(member[0]));
@@ -78,12 +87,29 @@ fn assert_bits(found: &ArrayRef, expected: &[f32], what: std::fmt::Arguments<'_>
 }
 
 const SHAPES: [[usize; 2]; 14] = [
-    [1, 680], [1, 70_001], [3, 40_000], [5, 16_385], [37, 4097], [40, 1000], [130, 257],
-    [300, 64], [257, 65], [500, 17], [4000, 3], [64, 2048], [16, 8192], [2000, 1],
+    [1, 680],
+    [1, 70_001],
+    [3, 40_000],
+    [5, 16_385],
+    [37, 4097],
+    [40, 1000],
+    [130, 257],
+    [300, 64],
+    [257, 65],
+    [500, 17],
+    [4000, 3],
+    [64, 2048],
+    [16, 8192],
+    [2000, 1],
 ];
 
 /// Calls `check` with each line of `values` lying along the last axis, and then along the first.
-fn in_both_layouts(device: &Device, values: &[f32], shape: [usize; 2], check: impl Fn(&ArrayRef) -> Outcome) -> Outcome {
+fn in_both_layouts(
+    device: &Device,
+    values: &[f32],
+    shape: [usize; 2],
+    check: impl Fn(&ArrayRef) -> Outcome,
+) -> Outcome {
     let rows = array(device, values, &shape);
     check(&rows)?;
     check(&rows.transpose().to_contiguous()?.transpose())
@@ -91,13 +117,24 @@ fn in_both_layouts(device: &Device, values: &[f32], shape: [usize; 2], check: im
 
 #[test]
 fn reductions_follow_the_order() -> Outcome {
-    for (device, shape) in all_devices().iter().flat_map(|device| SHAPES.map(|shape| (device, shape))) {
+    for (device, shape) in
+        all_devices().iter().flat_map(|device| SHAPES.map(|shape| (device, shape)))
+    {
         let values = noise(shape[0] * shape[1]);
         let present = Vec::from_iter(values.iter().copied().map(Some));
-        let expected = |f| Vec::from_iter(present.chunks(shape[1]).filter_map(|line| total(f, line)));
+        let expected =
+            |f| Vec::from_iter(present.chunks(shape[1]).filter_map(|line| total(f, line)));
         in_both_layouts(device, &values, shape, |x| {
-            assert_bits(&*add::UFUNC.reduce(x).axis(1).run()?, &expected(PLUS), format_args!("{x:?}"));
-            assert_bits(&*lopsided::UFUNC.reduce(x).axis(1).run()?, &expected(LOPSIDED), format_args!("{x:?}"));
+            assert_bits(
+                &*add::UFUNC.reduce(x).axis(1).run()?,
+                &expected(PLUS),
+                format_args!("{x:?}"),
+            );
+            assert_bits(
+                &*lopsided::UFUNC.reduce(x).axis(1).run()?,
+                &expected(LOPSIDED),
+                format_args!("{x:?}"),
+            );
             Ok(())
         })?;
     }
@@ -120,12 +157,18 @@ fn several_axes_are_one_line_in_memory_order() -> Outcome {
 
 #[test]
 fn masked_elements_are_absent() -> Outcome {
-    for (device, shape) in all_devices().iter().flat_map(|device| [[2, 20_000], [70, 300], [900, 5]].map(|shape| (device, shape))) {
+    for (device, shape) in all_devices()
+        .iter()
+        .flat_map(|device| [[2, 20_000], [70, 300], [900, 5]].map(|shape| (device, shape)))
+    {
         let values = noise(shape[0] * shape[1]);
         let flags = Vec::from_iter(values.iter().map(|value| value.to_bits() % 3 == 0));
-        let present = Vec::from_iter(values.iter().zip(&flags).map(|(&value, &flag)| flag.then_some(value)));
+        let present =
+            Vec::from_iter(values.iter().zip(&flags).map(|(&value, &flag)| flag.then_some(value)));
         let lines = present.chunks(shape[1]);
-        let expected = Vec::from_iter(lines.filter_map(|line| join(LOPSIDED, Some(0.3), total(LOPSIDED, line))));
+        let expected = Vec::from_iter(
+            lines.filter_map(|line| join(LOPSIDED, Some(0.3), total(LOPSIDED, line))),
+        );
         let mask = array(device, &flags, &shape);
         in_both_layouts(device, &values, shape, |x| {
             let found = lopsided::UFUNC.reduce(x).axis(1).initial(0.3_f32).mask(&mask).run()?;
@@ -138,17 +181,25 @@ fn masked_elements_are_absent() -> Outcome {
 
 #[test]
 fn segments_are_lines_of_their_own() -> Outcome {
-    let lens = [1, 2, 3, 63, 64, 65, 100, 1000, 16_384, 16_385, 70_000].into_iter().chain((1..200).map(|n| n % 37 + 1));
+    let lens = [1, 2, 3, 63, 64, 65, 100, 1000, 16_384, 16_385, 70_000]
+        .into_iter()
+        .chain((1..200).map(|n| n % 37 + 1));
     let starts = Vec::from_iter(lens.scan(0, |end, len| Some(std::mem::replace(end, *end + len))));
     let len = starts[starts.len() - 1] as usize + 5;
     for (device, lines) in all_devices().iter().flat_map(|device| [(device, 1), (device, 3)]) {
         let values = noise(lines * len);
         let present = Vec::from_iter(values.iter().copied().map(Some));
         let bounds = || starts.iter().zip(starts[1..].iter().copied().chain([len as i64]));
-        let segments = present.chunks(len).flat_map(|line| bounds().map(|(&start, end)| &line[start as usize..end as usize]));
+        let segments = present
+            .chunks(len)
+            .flat_map(|line| bounds().map(|(&start, end)| &line[start as usize..end as usize]));
         let expected = Vec::from_iter(segments.filter_map(|segment| total(PLUS, segment)));
         in_both_layouts(device, &values, [lines, len], |x| {
-            assert_bits(&*bare_add::UFUNC.reduceat(x, &starts).axis(1).run()?, &expected, format_args!("{x:?}"));
+            assert_bits(
+                &*bare_add::UFUNC.reduceat(x, &starts).axis(1).run()?,
+                &expected,
+                format_args!("{x:?}"),
+            );
             Ok(())
         })?;
     }
@@ -157,7 +208,9 @@ fn segments_are_lines_of_their_own() -> Outcome {
 
 #[test]
 fn scans_follow_the_order() -> Outcome {
-    for (device, shape) in all_devices().iter().flat_map(|device| SHAPES.map(|shape| (device, shape))) {
+    for (device, shape) in
+        all_devices().iter().flat_map(|device| SHAPES.map(|shape| (device, shape)))
+    {
         let values = noise(shape[0] * shape[1]);
         let expected = |f| {
             let mut results = Vec::new();
@@ -165,8 +218,16 @@ fn scans_follow_the_order() -> Outcome {
             results
         };
         in_both_layouts(device, &values, shape, |x| {
-            assert_bits(&*add::UFUNC.accumulate(x).axis(1).run()?, &expected(PLUS), format_args!("{x:?}"));
-            assert_bits(&*lopsided::UFUNC.accumulate(x).axis(1).run()?, &expected(LOPSIDED), format_args!("{x:?}"));
+            assert_bits(
+                &*add::UFUNC.accumulate(x).axis(1).run()?,
+                &expected(PLUS),
+                format_args!("{x:?}"),
+            );
+            assert_bits(
+                &*lopsided::UFUNC.accumulate(x).axis(1).run()?,
+                &expected(LOPSIDED),
+                format_args!("{x:?}"),
+            );
             Ok(())
         })?;
     }
@@ -180,7 +241,12 @@ fn threads_levels_and_devices_change_no_bit() -> Outcome {
         let results = |device: &Device| -> Result<Vec<Vec<f64>>, ufunc_runtime::Error> {
             let x = values.astype(dtype)?.to_device(device)?;
             let (sum, flat) = (|| add::UFUNC.reduce(&x), x.reshape(&[x.len()])?);
-            let all = [sum().all_axes().run()?, sum().axis(0).run()?, sum().axis(1).run()?, add::UFUNC.accumulate(&flat).run()?];
+            let all = [
+                sum().all_axes().run()?,
+                sum().axis(0).run()?,
+                sum().axis(1).run()?,
+                add::UFUNC.accumulate(&flat).run()?,
+            ];
             all.iter().map(|one| one.astype(DType::F64)?.to_vec()).collect()
         };
         let expected = with_threads(1, || results(&Device::cpu()))?;

@@ -12,7 +12,7 @@ use ndarray_npy::npy::header::{Header, Layout as Order};
 
 use super::{Array, ArrayRef};
 use crate::casting::component_size;
-use crate::error::{Error, Result};
+use crate::error::{self, Error, Result};
 use crate::layout::{Layout, checked_len};
 use crate::{DType, Device};
 
@@ -41,7 +41,7 @@ fn file_error(action: &'static str, path: &Path, fault: Fault) -> Error {
         Ok(error @ (Error::OutOfMemory { .. } | Error::Device { .. })) => error,
         other => {
             let reason = other.map_or_else(|fault| fault.to_string(), |error| error.to_string());
-            Error::File { action, path: path.to_owned(), reason }
+            error::file(action, path, reason)
         }
     }
 }
