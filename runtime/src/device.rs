@@ -158,14 +158,10 @@ impl Device {
     }
 }
 
-/// The one device that `arrays` and `requested` are on; the CPU, if there are none.
+/// The one device that all of `devices` are; the CPU, if there are none.
 #[inline]
-pub(crate) fn common_device<'a>(
-    requested: Option<&Device>,
-    arrays: impl Iterator<Item = &'a crate::ArrayRef>,
-) -> Result<Device> {
-    let mut devices = arrays.map(|array| array.device());
-    let first = requested.cloned().or_else(|| devices.next()).unwrap_or(Device::cpu());
+pub(crate) fn common_device(mut devices: impl Iterator<Item = Device>) -> Result<Device> {
+    let first = devices.next().unwrap_or(Device::cpu());
     match devices.find(|device| *device != first) {
         Some(other) => Err(Error::MixedDevices(first.to_string(), other.to_string())),
         None => Ok(first),

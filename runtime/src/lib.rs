@@ -1,13 +1,16 @@
 //! Define NumPy-style elementwise functions once and run them on the CPU and the GPU.
 
+mod arange;
 mod array;
 mod call;
 mod cast;
 mod device;
 mod element;
 mod event;
+mod expr;
 #[cfg(feature = "gpu")]
 mod fallback;
+mod formula;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod memory;
@@ -16,12 +19,14 @@ mod operand;
 mod slots;
 mod ufunc;
 
+pub use arange::Arange;
 pub use array::{Array, ArrayRef, ArrayView, ArrayViewMut};
 pub use call::{Call, Options};
 pub use cast::astype;
 pub use device::{Device, fallback_count};
 pub use element::Element;
 pub use event::Event;
+pub use expr::Expr;
 #[cfg(feature = "gpu")]
 pub use gpu::{GpuInfo, GpuOptions, MemoryUse};
 pub use half::{bf16, f16};
@@ -45,6 +50,7 @@ pub use wgpu;
 /// | Item | Use |
 /// |---|---|
 /// | `with(…)` | a builder with the call's options, a method per defaulted parameter, `run` and `run_into` |
+/// | `lazy(…)` | the call as a step of a formula, an [`Expr`] |
 /// | `assign(target, …)` | the call in place, with `target` as first input and as output |
 /// | `result_type(…)` | the result's dtype for given input dtypes |
 /// | `scalar(…)` | one loop's function, on plain numbers |
@@ -82,7 +88,8 @@ pub mod __private {
 
     pub use crate::__builder_methods as builder_methods;
     pub use crate::call::plain_shortcut;
+    pub use crate::formula::{Formula, MAX_STEPS, Plan, Step, Term, View};
     pub use crate::resolve::SpecialCase;
     pub use crate::ufunc::result_dtypes;
-    pub use crate::{Array, Call, Error, IntoOutputs, Operand, Out, Scalar, Ufunc};
+    pub use crate::{Array, Call, Error, Expr, IntoOutputs, Operand, Out, Scalar, Ufunc};
 }

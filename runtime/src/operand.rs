@@ -1,8 +1,10 @@
 //! What can be passed to a call, as an input or as its outputs.
 
-use crate::{Array, ArrayRef, ArrayView, ArrayViewMut, Element, Scalar};
+use std::sync::Arc;
 
-/// An input of a call: a borrowed array, view or slice, a number, or [`Out`].
+use crate::{Arange, Array, ArrayRef, ArrayView, ArrayViewMut, Device, Element, Expr, Scalar};
+
+/// An input of a call: an array, view or slice, a number, an [`Expr`], an [`Arange`], or [`Out`].
 #[derive(Clone, Debug)]
 pub struct Operand<'a>(pub(crate) Given<'a>);
 
@@ -10,8 +12,10 @@ pub struct Operand<'a>(pub(crate) Given<'a>);
 pub(crate) enum Given<'a> {
     Borrowed(&'a ArrayRef),
     View(ArrayView<'a>),
+    Owned(Arc<Array>),
     Scalar(Scalar),
     Out(usize),
+    Expr(Expr<'a>),
 }
 
 /// An input that reads output `i` of the same call, so that the call updates it in place.
@@ -19,13 +23,28 @@ pub(crate) enum Given<'a> {
 pub struct Out(pub usize);
 
 impl Operand<'_> {
-    /// The array, unless this is a number or [`Out`].
+    /// The array, unless this is a number, [`Out`], or yet to be computed.
     #[inline]
     pub fn array(&self) -> Option<&ArrayRef> {
         match &self.0 {
             Given::Borrowed(array) => Some(array),
             Given::View(view) => Some(view),
-            Given::Scalar(_) | Given::Out(_) => None,
+            Given::Owned(array) => Some(array),
+            Given::Scalar(_) | Given::Out(_) | Given::Expr(_) => None,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn is_formula(&self) -> bool {
+        matches!(self.0, Given::Expr(_))
+    }
+
+    /// Its device, unless it goes with any.
+    pub(crate) fn device(&self) -> Option<Device> {
+        if let Given::Expr(expr) = &self.0 {
+            expr.known_device()
+        } else {
+            self.array().map(ArrayRef::device)
         }
     }
 }
@@ -53,6 +72,11 @@ conversions! { Operand:
     [] usize => |number| Scalar::from(number).into();
     [] i128 => |number| Scalar::from(number).into();
     [] u128 => |number| Scalar::from(number).into();
+    [] Array => |array| Operand(Given::Owned(Arc::new(array)));
+    [] Expr<'a> => |expr| Operand(Given::Expr(expr));
+    [] &Expr<'a> => |expr| expr.clone().into();
+    [] Arange => |arange| Expr::from(arange).into();
+    [] &Arange => |arange| arange.clone().into();
     [] Out => |out| Operand(Given::Out(out.0));
     [T: Element] &'a [T] => |values| ArrayView::from(values).into();
     [T: Element] &'a Vec<T> => |values| values.as_slice().into();

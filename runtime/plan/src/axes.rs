@@ -22,7 +22,7 @@ pub fn broadcast<'a>(shapes: impl Iterator<Item = &'a [usize]> + Clone) -> Resul
             if *common == 1 {
                 *common = len;
             } else if len != 1 && len != *common {
-                return Err(Error::Broadcast { shapes: shapes.map(<[usize]>::to_vec).collect() });
+                return Err(error::broadcast(shapes.map(<[usize]>::to_vec).collect()));
             }
         }
     }

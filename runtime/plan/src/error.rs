@@ -71,21 +71,25 @@ pub enum Error {
     },
 
     /// The operands' shapes have no common broadcast shape.
-    #[error("operands could not be broadcast together with shapes {shapes:?}")]
+    #[error("{}operands could not be broadcast together with shapes {shapes:?}", prefix(*.step))]
     #[non_exhaustive]
     Broadcast {
         /// The shape of each array operand.
         shapes: Vec<Vec<usize>>,
+        /// In a formula, the name of the step.
+        step: Option<&'static str>,
     },
 
     /// An output does not have the shape of the result.
-    #[error("an output has shape {found:?}, but the result has shape {expected:?}")]
+    #[error("{}an output has shape {found:?}, but the result has shape {expected:?}", prefix(*.step))]
     #[non_exhaustive]
     OutputShape {
         /// The result's shape.
         expected: Vec<usize>,
         /// The output's shape.
         found: Vec<usize>,
+        /// In a formula, the name of the step.
+        step: Option<&'static str>,
     },
 
     /// A shape, a set of strides or a slice does not suit the data.
@@ -93,17 +97,19 @@ pub enum Error {
     Shape(String),
 
     /// An array has no such axis.
-    #[error("axis {axis} is out of bounds for an array of {ndim} dimensions")]
+    #[error("{}axis {axis} is out of bounds for an array of {ndim} dimensions", prefix(*.step))]
     #[non_exhaustive]
     Axis {
         /// The axis asked for.
         axis: isize,
         /// The array's number of dimensions.
         ndim: usize,
+        /// In a formula, the name of the step.
+        step: Option<&'static str>,
     },
 
     /// An index lies outside its axis.
-    #[error("index {index} is out of bounds for axis {axis} with size {len}")]
+    #[error("{}index {index} is out of bounds for axis {axis} with size {len}", prefix(*.step))]
     #[non_exhaustive]
     Index {
         /// The index asked for.
@@ -112,6 +118,8 @@ pub enum Error {
         axis: usize,
         /// The length of that axis.
         len: usize,
+        /// In a formula, the name of the step.
+        step: Option<&'static str>,
     },
 
     /// Indices are not integers, are more than the axes, or do not broadcast together.
@@ -222,10 +230,10 @@ impl From<ParseDTypeError> for Error {
 
 /// Other crates cannot construct a variant that is `#[non_exhaustive]`, so each has a function here.
 macro_rules! constructors {
-    ($($name:ident = $variant:ident { $($field:ident: $type:ty),+ })+) => {$(
+    ($($name:ident = $variant:ident { $($field:ident: $type:ty),+ $(; $unset:ident)? })+) => {$(
         #[cold]
         pub fn $name($($field: $type),+) -> Error {
-            Error::$variant { $($field: $field.into()),+ }
+            Error::$variant { $($field: $field.into(),)+ $($unset: None)? }
         }
     )+};
 }
@@ -236,11 +244,31 @@ constructors! {
     wrong_dtype = WrongDType { expected: DType, found: DType }
     out_of_range = OutOfRange { ufunc: &'static str, argument: &'static str, value: String, dtype: DType }
     argument = Argument { ufunc: &'static str, reason: impl Into<String> }
-    output_shape = OutputShape { expected: &[usize], found: &[usize] }
-    axis = Axis { axis: isize, ndim: usize }
-    index = Index { index: i128, axis: usize, len: usize }
+    broadcast = Broadcast { shapes: Vec<Vec<usize>>; step }
+    output_shape = OutputShape { expected: &[usize], found: &[usize]; step }
+    axis = Axis { axis: isize, ndim: usize; step }
+    index = Index { index: i128, axis: usize, len: usize; step }
     out_of_memory = OutOfMemory { bytes: usize, device: impl Into<String> }
     device = Device { message: impl Into<String> }
     unsupported = Unsupported { ufunc: &'static str, device: impl Into<String>, reason: &'static str }
     file = File { action: &'static str, path: &std::path::Path, reason: impl Into<String> }
+}
+
+fn prefix(step: Option<&str>) -> String {
+    step.map_or_else(String::new, |step| format!("{step}: "))
+}
+
+/// `error` as the mistake of the step called `name`, if it does not name one.
+pub fn in_step(name: &'static str, mut error: Error) -> Error {
+    match &mut error {
+        Error::Broadcast { step, .. }
+        | Error::OutputShape { step, .. }
+        | Error::Axis { step, .. }
+        | Error::Index { step, .. } => *step = Some(name),
+        Error::Shape(reason) | Error::Overlap(reason) if !reason.starts_with(name) => {
+            reason.insert_str(0, &prefix(Some(name)))
+        }
+        _ => {}
+    }
+    error
 }

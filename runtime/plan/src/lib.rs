@@ -17,6 +17,7 @@ pub mod overlap;
 mod primitive;
 pub mod resolve;
 pub mod scalar;
+pub mod schedule;
 
 use arrayvec::ArrayVec;
 use smallvec::SmallVec;

@@ -14,6 +14,13 @@ macro_rules! __builder_methods {
             self.0.run_fixed().map(|[$($output),+]| ($($output),+))
         }
 
+        /// Makes the call a step of a formula, which runs later. It can have no mask.
+        #[allow(unused_parens, clippy::double_parens, clippy::type_complexity)]
+        pub fn run_lazy(self) -> ($($crate::__builder_methods!(@expr $a $output)),+) {
+            let [$($output),+] = self.0.run_lazy_fixed();
+            ($($output),+)
+        }
+
         /// Runs the call, and writes to an output or a tuple of them. After an error, nothing has
         /// been written.
         #[inline]
@@ -54,4 +61,5 @@ macro_rules! __builder_methods {
         }
     )+};
     (@array $output:ident) => { $crate::Array };
+    (@expr $a:lifetime $output:ident) => { $crate::Expr<$a> };
 }

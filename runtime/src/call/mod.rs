@@ -2,6 +2,7 @@
 
 mod builder;
 mod direct;
+mod lazy;
 pub(crate) mod params;
 mod run;
 
@@ -169,7 +170,8 @@ impl<'a> Call<'a> {
     /// The loop that [`run`](Self::run) would use, or its type error. Nothing runs, and
     /// [`Scalar::zero`](crate::Scalar::zero) can stand in for an array.
     pub fn resolve(&self) -> Result<Signature> {
-        self.resolve_only().map(Signature)
+        if self.has_formula() { self.with_stand_ins()?.resolve_only() } else { self.resolve_only() }
+            .map(Signature)
     }
 
     /// Runs, and returns one new array for each output.

@@ -60,6 +60,36 @@ impl<'a> Arguments<'a> {
         })
     }
 
+    /// The numbers alone, and apart from them the other arguments, each with its parameter's index.
+    pub fn split<'n>(&self) -> (Arguments<'n>, Vec<(usize, Operand<'a>)>) {
+        let (mut by_index, mut others) = (SmallVec::new(), Vec::new());
+        for (index, argument) in self.by_index.iter().enumerate() {
+            by_index.push(if let Argument::Number(number) = argument {
+                Argument::Number(*number)
+            } else {
+                Argument::Unset
+            });
+            if let Argument::Other(operand) = argument {
+                others.push((index, (**operand).clone()));
+            }
+        }
+        (Arguments { by_index, unknown: self.unknown.clone() }, others)
+    }
+
+    #[inline]
+    pub fn has_formula(&self) -> bool {
+        self.by_index
+            .iter()
+            .any(|argument| matches!(argument, Argument::Other(operand) if operand.is_formula()))
+    }
+
+    /// The arguments that are not numbers.
+    pub fn operands_mut(&mut self) -> impl Iterator<Item = &mut Operand<'a>> {
+        self.by_index.iter_mut().filter_map(|argument| {
+            if let Argument::Other(operand) = argument { Some(&mut **operand) } else { None }
+        })
+    }
+
     /// The dtypes of [`Self::tables`], for loop search.
     #[inline]
     pub fn table_dtypes(&self) -> SmallVec<[(usize, DType); 4]> {

@@ -75,6 +75,9 @@ impl Call<'_> {
     /// Runs the call. `given` has an entry for each output, and its arrays may be written; for each
     /// `None`, a new array is appended to `results`.
     pub(super) fn execute(&self, given: &[Option<&ArrayRef>], results: &mut Arrays) -> Result<()> {
+        if self.has_formula() {
+            return self.execute_formula(given, results);
+        }
         let (mut inputs, mut types) = (OnStack::new(), OnStack::new());
         let selected = self.select(given, &mut inputs, &mut types)?;
         if self.run_directly(selected, (&inputs, &types), given, results)? {
@@ -107,7 +110,12 @@ impl Call<'_> {
         arrays.extend(mask.array());
         outer.extend(mask.array().map(|mask| mask.layout.all_axes()));
         let tables = self.params.tables().map(|(_, table)| table);
-        let device = common_device(self.device.as_ref(), arrays.iter().copied().chain(tables))?;
+        let device = common_device(
+            self.device
+                .iter()
+                .cloned()
+                .chain(arrays.iter().copied().chain(tables).map(ArrayRef::device)),
+        )?;
         let shape = &axes::broadcast(outer.iter().map(|axes| axes.shape))?;
         self.check_outputs(selected, given, shape)?;
 
@@ -166,6 +174,8 @@ impl Call<'_> {
         match &operand.0 {
             Given::Borrowed(array) => Ok(Input::Array(array)),
             Given::View(view) => Ok(Input::Array(view)),
+            Given::Owned(array) => Ok(Input::Array(array)),
+            Given::Expr(_) => unreachable!("formulas take another path"),
             Given::Scalar(scalar) => Ok(Input::Scalar(scalar)),
             Given::Out(index) => {
                 given.get(*index).copied().flatten().map(Input::Array).ok_or_else(|| {

@@ -35,7 +35,7 @@ impl<'a> Accumulate<'a> {
 
     fn execute(&self, given: Option<&ArrayRef>) -> Result<Option<Array>> {
         let ufunc = self.settings.ufunc;
-        let device = self.settings.device(self.array.array().into_iter().chain(given))?;
+        let device = self.settings.device([&self.array], given)?;
         let input = Input::new(ufunc, "array", &self.array, &device)?;
         let axis = ufunc.required_axis("accumulate", self.axis, input.ndim())?;
         let output = given.map(ArrayRef::dtype);

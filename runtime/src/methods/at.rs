@@ -52,8 +52,8 @@ impl<'a> At<'a> {
     /// such as an index out of range, nothing has been written.
     pub fn run(self) -> Result<()> {
         let (ufunc, strict) = (self.settings.ufunc, self.settings.strict);
-        let lent = self.indices.iter().chain(&self.values).filter_map(Operand::array);
-        let device = self.settings.device([&*self.target].into_iter().chain(lent))?;
+        let device =
+            self.settings.device(self.indices.iter().chain(&self.values), Some(&self.target))?;
         let (selected, number) = self.select()?;
         overlap::check_distinct(&self.target.layout)?;
 
@@ -67,8 +67,10 @@ impl<'a> At<'a> {
         let slice_shape = &target.shape()[indices.len()..];
         let shape: Dims<usize> = index_shape.iter().chain(slice_shape).copied().collect();
         checked_len(&shape, target.dtype)?;
-        let values = self.values.as_ref().and_then(Operand::array);
-        values.map(|values| values.broadcast(&shape)).transpose()?;
+        let values = self.values.as_ref().filter(|_| number.is_none());
+        let values =
+            values.map(|values| Input::new(ufunc, "values", values, &device)).transpose()?;
+        values.as_ref().map(|values| values.broadcast(&shape)).transpose()?;
 
         let mut slots = Slots::default();
         let params = self.settings.params(selected, &target, &mut slots)?;
@@ -83,7 +85,7 @@ impl<'a> At<'a> {
 
         let indices = indices.into_iter().map(|index| index.apart_from(&target, strict));
         let indices = indices.collect::<Result<PerOperand<_>>>()?;
-        let values = values.map(|all| Input::Lent(all).apart_from(&target, strict)).transpose()?;
+        let values = values.map(|all| all.apart_from(&target, strict)).transpose()?;
         let map = selected
             .inputs
             .get(1)
@@ -131,6 +133,8 @@ impl<'a> At<'a> {
         if let Some(Operand(Given::Scalar(scalar))) = &self.values {
             number = Some(scalar.number);
             types.push(scalar.dtype().map_or(InputType::Weak(scalar.number), InputType::Strong));
+        } else if let Some(Operand(Given::Expr(values))) = &self.values {
+            types.push(InputType::Strong(values.dtype()?));
         } else if let Some(values) = &self.values {
             let values = Input::new(ufunc, "values", values, &Device::cpu())?;
             types.push(InputType::Strong(values.dtype));

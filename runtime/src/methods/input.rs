@@ -25,6 +25,11 @@ impl<'a> Input<'a> {
         match &operand.0 {
             Given::Borrowed(array) => Ok(Input::Lent(array)),
             Given::View(view) => Ok(Input::Lent(view)),
+            Given::Owned(array) => Ok(Input::Lent(array)),
+            Given::Expr(expr) => {
+                let device = expr.known_device().unwrap_or_else(|| device.clone());
+                expr.computed(Some(&device), false).map(Input::Made)
+            }
             Given::Scalar(scalar) => {
                 let dtype = scalar.dtype().unwrap_or(scalar.number.kind().default_dtype());
                 let value = typing::convert(ufunc.name(), argument, scalar.number, dtype)?;

@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::operand::Given;
-use crate::{Array, Call, Casting, DType, Event, IntoOutputs, Operand, Order, Ufunc};
+use crate::{Array, Call, Casting, DType, Event, Expr, IntoOutputs, Operand, Order, Ufunc};
 
 /// A call on all pairs that has not run yet, from [`Ufunc::outer`].
 #[derive(Clone, Debug)]
@@ -23,11 +23,14 @@ macro_rules! options_of_call {
 
 impl<'a> Outer<'a> {
     pub(super) fn new(ufunc: &'static Ufunc, a: Operand<'a>, b: Operand<'a>) -> Self {
-        let count = b.array().map_or(0, |array| array.ndim());
+        let count = match &b.0 {
+            Given::Expr(expr) => expr.shape().map(|shape| shape.len()),
+            _ => Ok(b.array().map_or(0, |array| array.ndim())),
+        };
         let a = if [&a, &b].iter().any(|operand| matches!(operand.0, Given::Out(_))) {
             Err(ufunc.misuse("`Out` cannot be an input of `outer`".to_owned()))
         } else {
-            ufunc.expect_binary("outer").and_then(|()| with_trailing_axes(a, count))
+            ufunc.expect_binary("outer").and_then(|()| with_trailing_axes(a, count?))
         };
         Outer { ufunc, call: a.map(|a| ufunc.call([a, b])) }
     }
@@ -65,6 +68,9 @@ fn with_trailing_axes(operand: Operand<'_>, count: usize) -> Result<Operand<'_>>
         Given::Borrowed(array) => array.view(),
         Given::View(view) => view,
         Given::Scalar(_) | Given::Out(_) => return Ok(operand),
+        Given::Owned(_) | Given::Expr(_) => {
+            return Ok((0..count).fold(Expr::new(operand), |expr, _| expr.insert_axis(-1)).into());
+        }
     };
     (0..count).try_fold(view, |view, _| view.insert_axis(view.ndim())).map(Operand::from)
 }

@@ -9,6 +9,8 @@ use super::input::{Input, array_of};
 use super::reduction::{Axes, Checked, Initial, Reduction};
 use super::settings::{Jobs, Settings, common_options, result_options};
 use crate::error::{self, Result};
+use crate::expr::{self, Expr};
+use crate::formula::{Step, StepKind};
 use crate::operand::Given;
 use crate::scalar::Number;
 use crate::slots::Slots;
@@ -81,10 +83,46 @@ impl<'a> Reduce<'a> {
     common_options!('a);
     result_options!(options.dtype);
 
+    /// Makes the reduction a step of a formula, which runs later.
+    pub fn lazy(&self) -> Expr<'a> {
+        self.lazy_into(None)
+    }
+
+    #[doc(hidden)]
+    pub fn step(&self, output: Option<DType>) -> (Step, Vec<Operand<'a>>) {
+        let (ufunc, kind) = (self.settings.ufunc, StepKind::Reduce(self.options.clone(), output));
+        Step::new(ufunc, kind, [self.array.clone()], &self.settings.params, self.mask.clone())
+    }
+
+    fn lazy_into(&self, output: Option<DType>) -> Expr<'a> {
+        let settings = expr::Settings {
+            device: None,
+            after: self.settings.after.clone(),
+            strict: self.settings.strict,
+        };
+        Expr::results_of(self.step(output), settings).remove(0)
+    }
+
+    fn execute_formula(&self, given: Option<&ArrayRef>) -> Result<Option<Array>> {
+        let expr = self.lazy_into(given.map(ArrayRef::dtype));
+        if let Some(given) = given {
+            // A formula would broadcast its result to the output.
+            let shape = expr.shape()?;
+            if given.shape() != shape {
+                return Err(error::output_shape(&shape, given.shape()));
+            }
+        }
+        Ok(Expr::execute(&[expr], &[given], Casting::Unsafe)?.pop())
+    }
+
     fn execute(&self, given: Option<&ArrayRef>) -> Result<Option<Array>> {
         let ufunc = self.settings.ufunc;
-        let lent = [self.array.array(), self.mask.as_ref().and_then(Operand::array), given];
-        let device = self.settings.device(lent.into_iter().flatten())?;
+        if [&self.array].into_iter().chain(&self.mask).any(Operand::is_formula)
+            || self.settings.params.has_formula()
+        {
+            return self.execute_formula(given);
+        }
+        let device = self.settings.device([&self.array].into_iter().chain(&self.mask), given)?;
         let input = Input::new(ufunc, "array", &self.array, &device)?;
         let mask = self.checked_mask(&device)?;
         let output = given.map(ArrayRef::dtype);

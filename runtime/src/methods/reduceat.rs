@@ -40,7 +40,7 @@ impl<'a> ReduceAt<'a> {
 
     fn execute(&self, given: Option<&ArrayRef>) -> Result<Option<Array>> {
         let ufunc = self.settings.ufunc;
-        let device = self.settings.device(self.array.array().into_iter().chain(given))?;
+        let device = self.settings.device([&self.array], given)?;
         let input = Input::new(ufunc, "array", &self.array, &device)?;
         let axis = ufunc.required_axis("reduceat", self.axis, input.ndim())?;
         let starts: Arc<[usize]> = self.checked_starts(axis, input.shape()[axis])?.into();

@@ -1,7 +1,6 @@
 //! The options that all methods have, and the steps from a checked call to its device.
 
 use ufunc_kernel::table::Loop;
-use ufunc_plan::PerOperand;
 use ufunc_plan::axes::{self, Domain};
 use ufunc_plan::job::{Job, Params};
 
@@ -10,7 +9,7 @@ use crate::device::common_device;
 use crate::error::{self, Result};
 use crate::layout::Layout;
 use crate::slots::Slots;
-use crate::{Array, ArrayRef, Device, Event, Ufunc, cast, overlap};
+use crate::{Array, ArrayRef, Device, Event, Operand, Ufunc, cast, overlap};
 
 #[derive(Clone, Debug)]
 pub(super) struct Settings<'a> {
@@ -25,11 +24,16 @@ impl Settings<'_> {
         Settings { ufunc, params: Arguments::default(), after: Vec::new(), strict: false }
     }
 
-    /// The one device of `arrays` and the tables. Its later work follows the events.
-    pub fn device<'r>(&'r self, arrays: impl IntoIterator<Item = &'r ArrayRef>) -> Result<Device> {
-        let tables = self.params.tables().map(|(_, table)| table);
-        let arrays: PerOperand<_> = arrays.into_iter().chain(tables).collect();
-        let device = common_device(None, arrays.iter().copied())?;
+    /// The one device of `operands`, `written` and the tables. Its later work follows the events.
+    pub fn device<'r>(
+        &self,
+        operands: impl IntoIterator<Item = &'r Operand<'r>>,
+        written: Option<&ArrayRef>,
+    ) -> Result<Device> {
+        let arrays = written.into_iter().chain(self.params.tables().map(|(_, table)| table));
+        let device = common_device(
+            operands.into_iter().filter_map(Operand::device).chain(arrays.map(ArrayRef::device)),
+        )?;
         self.after.iter().try_for_each(|event| device.follow(event))?;
         Ok(device)
     }

@@ -5,7 +5,7 @@
 pub use super::general::power::*;
 use ufunc_runtime::__private::{SpecialCase, builder_methods};
 
-use crate::{Call, Error, IntoOutputs, Operand, Out, Ufunc, ufunc};
+use crate::{Call, Error, Expr, IntoOutputs, Operand, Out, Ufunc, ufunc};
 
 ufunc!(
     #[types(T = [int, float, complex])]
@@ -55,6 +55,11 @@ impl<'a> Builder<'a> {
 /// Starts a call that takes options or output arrays.
 pub fn with<'a>(base: impl Into<Operand<'a>>, exponent: impl Into<Operand<'a>>) -> Builder<'a> {
     Builder(UFUNC.call([base.into(), exponent.into()]))
+}
+
+/// Makes the call a step of a formula, which runs later.
+pub fn lazy<'a>(base: impl Into<Operand<'a>>, exponent: impl Into<Operand<'a>>) -> Expr<'a> {
+    with(base, exponent).run_lazy()
 }
 
 /// Runs in place: the output in `target` is also the base.

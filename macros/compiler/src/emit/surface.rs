@@ -237,7 +237,9 @@ impl<'a> Surface<'a> {
 
     fn builder(&self) -> TokenStream {
         let (rt, call) = (quote!(__rt), scaffold("call", 0));
-        let declarations = self.required().map(|passed| passed.declaration(&rt));
+        let declarations = Vec::from_iter(self.required().map(|passed| passed.declaration(&rt)));
+        let names = self.required().map(|passed| &passed.argument.name);
+        let exprs = self.per_output(|_| quote!(__rt::Expr<'a>));
         let inputs = self.inputs().map(Passed::operand);
         let (mut given, mut setters) = (Vec::new(), Vec::new());
         for (index, param) in self.params() {
@@ -273,6 +275,11 @@ impl<'a> Surface<'a> {
                 let mut #call = UFUNC.call([#(#inputs),*]);
                 #(#given)*
                 Builder(#call)
+            }
+
+            /// Makes the call a step of a formula, which runs later.
+            pub fn lazy<'a>(#(#declarations),*) -> #exprs {
+                self::with(#(#names),*).run_lazy()
             }
         }
     }

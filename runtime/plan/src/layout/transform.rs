@@ -3,13 +3,12 @@
 
 use super::{Dims, Layout, Slice, checked_len};
 use crate::DType;
-use crate::error::{Error, Result};
+use crate::error::{self, Error, Result};
 
 impl Layout {
     /// The length of `axis`.
     pub fn axis_len(&self, axis: usize) -> Result<usize> {
-        let unknown =
-            || Error::Axis { axis: axis.try_into().unwrap_or(isize::MAX), ndim: self.ndim() };
+        let unknown = || error::axis(axis.try_into().unwrap_or(isize::MAX), self.ndim());
         self.shape.get(axis).copied().ok_or_else(unknown)
     }
 
@@ -33,7 +32,7 @@ impl Layout {
         let len = self.axis_len(axis)?;
         let position = if index < 0 { index + len as isize } else { index };
         if !(0..len as isize).contains(&position) {
-            return Err(Error::Index { index: index as i128, axis, len });
+            return Err(error::index(index as i128, axis, len));
         }
         let mut layout = self.slice_axis(axis, (position..=position).into())?;
         layout.shape.remove(axis);
@@ -56,7 +55,7 @@ impl Layout {
     pub fn split_at(self, axis: usize, index: usize) -> Result<(Layout, Layout)> {
         let len = self.axis_len(axis)?;
         if index > len {
-            return Err(Error::Index { index: index as i128, axis, len });
+            return Err(error::index(index as i128, axis, len));
         }
         let before = self.clone().slice_axis(axis, (..index).into())?;
         Ok((before, self.slice_axis(axis, (index..).into())?))
