@@ -1,12 +1,76 @@
-//! Sharing a device and its buffers with an application that uses wgpu itself.
+//! Opening a GPU of one's own, and sharing one with an application that uses wgpu itself.
 
-use super::buffer::USAGE;
-use super::fault::{self, device_error};
-use super::{Buffer, Gpu};
-use crate::device::{Backend, Memory};
-use crate::error::{Error, Result};
-use crate::layout::Layout;
-use crate::{Array, ArrayRef, DType, Device};
+use ufunc_gpu::{Buffer, Gpu, Restrictions};
+pub use ufunc_gpu::{GpuInfo, MemoryUse};
+use ufunc_plan::error::device as device_error;
+use ufunc_plan::{Error, Layout, Result};
+use wgpu::Features;
+
+use crate::device::Backend;
+use crate::memory::Memory;
+use crate::{Array, ArrayRef, DType, Device, Ufunc};
+
+/// How to open a GPU of one's own, with less than the adapter offers.
+///
+/// ```no_run
+/// # use ufunc_runtime::GpuOptions;
+/// let like_a_browser = GpuOptions::new().without_f64().without_int64().webgpu_limits().open()?;
+/// # Ok::<(), ufunc_runtime::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct GpuOptions(Restrictions);
+
+impl GpuOptions {
+    /// Everything that the adapter offers.
+    pub fn new() -> GpuOptions {
+        GpuOptions::default()
+    }
+
+    /// Leaves loops that use `f64` to the CPU.
+    pub fn without_f64(self) -> GpuOptions {
+        self.without(Features::SHADER_F64)
+    }
+
+    /// Leaves loops that use 64-bit integers to the CPU, and those that use `f64`, which need them.
+    pub fn without_int64(self) -> GpuOptions {
+        self.without(Features::SHADER_INT64 | Features::SHADER_INT64_ATOMIC_ALL_OPS)
+    }
+
+    /// Passes each call's arguments in a uniform buffer.
+    pub fn without_immediates(self) -> GpuOptions {
+        self.without(Features::IMMEDIATES)
+    }
+
+    /// Compiles plain WGSL on Vulkan too, as on other back ends.
+    pub fn without_spirv(self) -> GpuOptions {
+        self.without(Features::PASSTHROUGH_SHADERS)
+    }
+
+    /// Keeps within WebGPU's default limits.
+    pub fn webgpu_limits(self) -> GpuOptions {
+        self.limits(wgpu::Limits::defaults())
+    }
+
+    /// Keeps within `limits`, as well as the adapter's.
+    pub fn limits(self, limits: wgpu::Limits) -> GpuOptions {
+        GpuOptions(Restrictions { limits: Some(limits), ..self.0 })
+    }
+
+    /// Refuses to hold more than `bytes` for arrays, in use and cached together.
+    pub fn memory_limit(self, bytes: u64) -> GpuOptions {
+        GpuOptions(Restrictions { memory_limit: Some(bytes), ..self.0 })
+    }
+
+    /// Opens a new device on the adapter that [`Device::gpu`] uses.
+    pub fn open(&self) -> Result<Device> {
+        Ok(Device(Backend::Gpu(self.0.open()?)))
+    }
+
+    fn without(self, features: Features) -> GpuOptions {
+        GpuOptions(Restrictions { withheld: self.0.withheld | features, ..self.0 })
+    }
+}
 
 impl Device {
     /// Adopts an application's device and its queue, with whatever features and limits they have.
@@ -19,7 +83,7 @@ impl Device {
 
     /// The wgpu device and queue of a GPU.
     pub fn wgpu(&self) -> Option<(&wgpu::Device, &wgpu::Queue)> {
-        self.as_gpu().map(|gpu| (&gpu.stream.device, &gpu.stream.queue))
+        self.as_gpu().map(Gpu::wgpu)
     }
 }
 
@@ -37,12 +101,6 @@ impl Array {
     ) -> Result<Array> {
         let gpu =
             device.as_gpu().ok_or_else(|| device_error("a wgpu buffer needs a GPU device"))?;
-        if !buffer.usage().contains(USAGE) {
-            return Err(device_error(format!(
-                "an array's buffer needs {USAGE:?}, but has {:?}",
-                buffer.usage()
-            )));
-        }
         let layout = Layout::row_major(shape, dtype)?;
         let needed = (layout.len() * dtype.size()).next_multiple_of(4).max(dtype.size().max(4));
         if needed as u64 > buffer.size() {
@@ -51,14 +109,8 @@ impl Array {
                 "shape {shape:?} of {dtype} needs {needed} bytes, but the buffer has {size}"
             )));
         }
-        // A buffer of another device would otherwise fail a whole batch, and with it this device.
-        fault::capture(&gpu.stream.device, || {
-            let mut encoder = gpu.stream.device.create_command_encoder(&Default::default());
-            encoder.copy_buffer_to_buffer(&buffer, 0, &gpu.stream.inline_buffer, 0, 4);
-            encoder.finish()
-        })?;
         Ok(Array::on_device(ArrayRef {
-            memory: Memory::Gpu(Buffer::adopt(gpu, buffer)),
+            memory: Memory::Gpu(Buffer::adopt(gpu, buffer)?),
             dtype,
             layout,
         }))
@@ -78,5 +130,14 @@ impl ArrayRef {
         buffer.gpu().submit()?;
         let offset = if self.is_empty() { 0 } else { self.layout.offset * self.dtype.size() };
         Ok((buffer.export(), offset as u64))
+    }
+}
+
+impl Ufunc {
+    /// For each loop, the whole shader that applies it to contiguous arrays on a typical GPU, in
+    /// plain WGSL. It uses wide types only if the loop does.
+    #[doc(hidden)]
+    pub fn portable_shaders(&self) -> impl Iterator<Item = String> + use<> {
+        ufunc_gpu::portable_shaders(self.definition)
     }
 }

@@ -78,13 +78,13 @@ impl Memory {
             (Memory::Host(from), Memory::Gpu(to)) => {
                 // SAFETY: the caller's promise.
                 let source = unsafe { std::slice::from_raw_parts(from.add(start).as_ptr(), bytes) };
-                to.gpu().upload(source, to)?;
+                to.gpu().upload(source, to, ufunc_gpu::one_thread)?;
             }
             #[cfg(feature = "gpu")]
             (Memory::Gpu(from), Memory::Host(to)) => {
                 // SAFETY: the caller's promise.
                 let target = unsafe { std::slice::from_raw_parts_mut(to.as_ptr().cast(), bytes) };
-                from.gpu().download(from, start, target)?;
+                from.gpu().download(from, start, target, ufunc_gpu::one_thread)?;
             }
             #[cfg(feature = "gpu")]
             (Memory::Gpu(_), Memory::Gpu(_)) => unreachable!("one side is the host"),

@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use ufunc_plan::Function;
+
 use super::pipeline::Pipeline;
 
 /// The size of the window through which a shader sees its arguments, when they are a uniform.
@@ -22,8 +24,8 @@ const UNIFORM_ALIGNMENT: usize = 256;
 
 const MAX_COMMANDS: usize = 512;
 
-/// A place in a buffer.
-pub(super) type Place = (wgpu::Buffer, u64);
+/// A buffer, and a byte in it.
+pub(super) type Address = (wgpu::Buffer, u64);
 
 enum Command {
     Dispatch {
@@ -33,13 +35,13 @@ enum Command {
         grid: [u32; 2],
     },
     Copy {
-        source: Place,
-        target: Place,
+        source: Address,
+        target: Address,
         len: u64,
     },
     Upload {
         inline: Range<usize>,
-        target: Place,
+        target: Address,
     },
     Clear {
         buffer: wgpu::Buffer,
@@ -56,8 +58,10 @@ pub(super) struct Batch {
     pub inline: Vec<u8>,
     /// About how many bytes the commands move, as a measure of how long they will take.
     pub traffic: u64,
-    /// Whether a shader may report a loop that was cut short.
-    pub has_loops: bool,
+    /// Whether a shader may report a failure.
+    pub writes_status: bool,
+    /// The functions whose assertions may fail, which know the text for each code.
+    pub asserting: Vec<Function>,
 }
 
 impl Batch {
@@ -82,17 +86,17 @@ impl Batch {
         } else {
             append(&mut self.inline, bytes, UNIFORM_ALIGNMENT)
         };
-        self.has_loops |= pipeline.has_loops;
+        self.writes_status |= pipeline.writes_status;
         self.commands.push(Command::Dispatch { pipeline, bindings, arguments, grid });
     }
 
-    pub fn copy(&mut self, source: Place, target: Place, len: u64) {
+    pub fn copy(&mut self, source: Address, target: Address, len: u64) {
         self.traffic += 2 * len;
         self.commands.push(Command::Copy { source, target, len });
     }
 
     /// Writes `bytes`, and zeros up to the end of the last word.
-    pub fn upload(&mut self, bytes: &[u8], target: Place) {
+    pub fn upload(&mut self, bytes: &[u8], target: Address) {
         let inline = append(&mut self.inline, bytes, 4);
         self.commands.push(Command::Upload { inline, target });
     }

@@ -8,10 +8,10 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use wgpu::BufferUsages as Usage;
 
-use super::fault::{self, Fault};
-use super::loops::Doubts;
+use super::fault::{self, Fault, device_error};
+use super::status::Unchecked;
 use super::{Gpu, lock, unique_id};
-use crate::error::{Error, Result};
+use ufunc_plan::{Result, error};
 
 /// Buffers and bindings are multiples of this, which is the most that a device may ask.
 pub(super) const GRANULE: u64 = 256;
@@ -19,7 +19,7 @@ pub(super) const GRANULE: u64 = 256;
 /// The pool may keep this much unused memory, or as much as was ever in use if that is more.
 const MIN_CACHE: u64 = 256 << 20;
 
-pub(super) const USAGE: Usage = Usage::STORAGE.union(Usage::COPY_SRC).union(Usage::COPY_DST);
+const USAGE: Usage = Usage::STORAGE.union(Usage::COPY_SRC).union(Usage::COPY_DST);
 
 /// How much of a GPU's memory its arrays take.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -35,15 +35,15 @@ pub struct MemoryUse {
 ///
 /// It may be dropped and reused while commands on it are pending, because commands run in order.
 #[derive(Clone)]
-pub(crate) struct Buffer(Arc<Lease>);
+pub struct Buffer(Arc<Lease>);
 
 struct Lease {
     gpu: Gpu,
-    block: Block,
+    allocation: Allocation,
     origin: Origin,
     /// Whether the application has a handle on it, so that it may not be reused.
     exported: AtomicBool,
-    doubts: Mutex<Doubts>,
+    unchecked: Mutex<Unchecked>,
 }
 
 #[derive(PartialEq)]
@@ -53,7 +53,7 @@ enum Origin {
 }
 
 #[derive(Clone)]
-struct Block {
+struct Allocation {
     raw: wgpu::Buffer,
     id: u64,
     /// A multiple of 4.
@@ -62,31 +62,44 @@ struct Block {
 
 #[derive(Default)]
 pub(super) struct Pool {
-    /// Unused blocks by size. No list is empty.
-    free: BTreeMap<u64, Vec<Block>>,
+    /// Unused allocations by size. No list is empty.
+    free: BTreeMap<u64, Vec<Allocation>>,
     used: MemoryUse,
     peak: u64,
     limit: Option<u64>,
 }
 
 impl Buffer {
-    /// Wraps an application's buffer, which has [`USAGE`].
-    pub(super) fn adopt(gpu: &Gpu, raw: wgpu::Buffer) -> Buffer {
-        let block = Block { size: raw.size() / 4 * 4, raw, id: unique_id() };
-        Buffer::new(gpu, block, Origin::Application)
+    /// Wraps an application's buffer, if it is `gpu`'s and has the usages that arrays need.
+    pub fn adopt(gpu: &Gpu, raw: wgpu::Buffer) -> Result<Buffer> {
+        let (queue, usage) = (&gpu.queue, raw.usage());
+        if !usage.contains(USAGE) {
+            return Err(device_error(format!(
+                "an array's buffer needs {USAGE:?}, but has {usage:?}"
+            )));
+        }
+        // A buffer of another device would otherwise fail a whole batch, and with it this device.
+        fault::capture(&queue.device, || {
+            let mut encoder = queue.device.create_command_encoder(&Default::default());
+            encoder.copy_buffer_to_buffer(&raw, 0, &queue.inline_buffer, 0, 4);
+            encoder.finish()
+        })?;
+        let allocation = Allocation { size: raw.size() / 4 * 4, raw, id: unique_id() };
+        Ok(Buffer::new(gpu, allocation, Origin::Application))
     }
 
-    fn new(gpu: &Gpu, block: Block, origin: Origin) -> Buffer {
+    fn new(gpu: &Gpu, allocation: Allocation, origin: Origin) -> Buffer {
         let exported = AtomicBool::new(origin == Origin::Application);
         Buffer(Arc::new(Lease {
             gpu: gpu.clone(),
-            block,
+            allocation,
             origin,
             exported,
-            doubts: Mutex::default(),
+            unchecked: Mutex::default(),
         }))
     }
 
+    /// The device that holds it.
     #[inline]
     pub fn gpu(&self) -> &Gpu {
         &self.0.gpu
@@ -99,26 +112,26 @@ impl Buffer {
 
     /// The size in bytes, which may be more than was asked for.
     pub(super) fn size(&self) -> u64 {
-        self.0.block.size
+        self.0.allocation.size
     }
 
     pub(super) fn id(&self) -> u64 {
-        self.0.block.id
+        self.0.allocation.id
     }
 
     pub(super) fn raw(&self) -> &wgpu::Buffer {
-        &self.0.block.raw
+        &self.0.allocation.raw
     }
 
     /// The wgpu buffer, for the application to keep.
-    pub(super) fn export(&self) -> wgpu::Buffer {
+    pub fn export(&self) -> wgpu::Buffer {
         self.0.exported.store(true, Ordering::Relaxed);
         self.raw().clone()
     }
 
-    /// The batches with loops from which its contents may derive.
-    pub(super) fn doubts(&self) -> MutexGuard<'_, Doubts> {
-        lock(&self.0.doubts)
+    /// The batches that may have failed, and from which its contents may derive.
+    pub(super) fn unchecked(&self) -> MutexGuard<'_, Unchecked> {
+        lock(&self.0.unchecked)
     }
 }
 
@@ -138,13 +151,13 @@ impl Drop for Lease {
     fn drop(&mut self) {
         let mut pool = lock(&self.gpu.pool);
         if self.origin == Origin::Pool {
-            pool.used.in_use -= self.block.size;
+            pool.used.in_use -= self.allocation.size;
         }
         if *self.exported.get_mut() {
             self.gpu.bind_groups.clear();
         } else {
-            pool.used.cached += self.block.size;
-            pool.free.entry(self.block.size).or_default().push(self.block.clone());
+            pool.used.cached += self.allocation.size;
+            pool.free.entry(self.allocation.size).or_default().push(self.allocation.clone());
         }
     }
 }
@@ -155,17 +168,17 @@ impl Pool {
         Pool { limit, ..Pool::default() }
     }
 
-    fn take(&mut self, size: u64) -> Option<Block> {
-        let blocks = self.free.get_mut(&size)?;
-        let block = blocks.pop()?;
-        if blocks.is_empty() {
+    fn take(&mut self, size: u64) -> Option<Allocation> {
+        let allocations = self.free.get_mut(&size)?;
+        let allocation = allocations.pop()?;
+        if allocations.is_empty() {
             self.free.remove(&size);
         }
         self.used.cached -= size;
-        Some(block)
+        Some(allocation)
     }
 
-    /// Frees the largest unused blocks until at most `keep` bytes remain; returns whether it freed any.
+    /// Frees the largest unused allocations until at most `keep` bytes remain; returns whether it freed any.
     fn trim(&mut self, keep: u64) -> bool {
         let excess = self.used.cached > keep;
         while let Some(&size) = self.free.keys().next_back().filter(|_| self.used.cached > keep) {
@@ -178,29 +191,32 @@ impl Pool {
 impl Gpu {
     /// A buffer of at least `bytes` bytes.
     pub fn allocate(&self, bytes: usize, zeroed: bool) -> Result<Buffer> {
-        self.stream.check()?;
+        self.queue.check()?;
         let largest = self.info.max_array_size;
         if bytes as u64 > largest {
             let device = format!("{self}, whose largest buffer holds {largest}");
-            return Err(Error::OutOfMemory { bytes, device });
+            return Err(error::out_of_memory(bytes, device));
         }
         let size = size_class(bytes as u64).min(largest);
-        let taken = self.take_block(size).or_else(|fault| match fault {
-            Fault::OutOfMemory => self.reclaim().map_or(Err(fault), |()| self.take_block(size)),
+        let taken = self.take_allocation(size).or_else(|fault| match fault {
+            Fault::OutOfMemory => {
+                self.reclaim().map_or(Err(fault), |()| self.take_allocation(size))
+            }
             Fault::Other(_) => Err(fault),
         });
-        let (block, dirty) = taken.map_err(|fault| match fault {
-            Fault::OutOfMemory => Error::OutOfMemory { bytes, device: self.to_string() },
+        let (allocation, dirty) = taken.map_err(|fault| match fault {
+            Fault::OutOfMemory => error::out_of_memory(bytes, self.to_string()),
             Fault::Other(_) => fault.into(),
         })?;
-        let buffer = Buffer::new(self, block, Origin::Pool);
+        let buffer = Buffer::new(self, allocation, Origin::Pool);
         if zeroed && dirty {
             let len = (bytes as u64).next_multiple_of(4);
-            self.stream.push(|batch| batch.clear(buffer.raw().clone(), len))?;
+            self.queue.push(|batch| batch.clear(buffer.raw().clone(), len))?;
         }
         Ok(buffer)
     }
 
+    /// How much memory arrays take.
     pub fn memory_use(&self) -> MemoryUse {
         lock(&self.pool).used
     }
@@ -213,17 +229,17 @@ impl Gpu {
         self.staging.clear();
     }
 
-    /// An unused block, and whether it has been used before.
-    fn take_block(&self, size: u64) -> Result<(Block, bool), Fault> {
+    /// An unused allocation, and whether it has been used before.
+    fn take_allocation(&self, size: u64) -> Result<(Allocation, bool), Fault> {
         let mut pool = lock(&self.pool);
         let taken = match pool.take(size) {
-            Some(block) => (block, true),
+            Some(allocation) => (allocation, true),
             None => {
                 let room = pool.limit.unwrap_or(u64::MAX).checked_sub(pool.used.in_use + size);
                 let keep = room.ok_or(Fault::OutOfMemory)?.min(pool.peak.max(MIN_CACHE));
                 self.trim(&mut pool, keep);
-                let raw = fault::create_buffer(&self.stream.device, size, USAGE)?;
-                (Block { raw, id: unique_id(), size }, false)
+                let raw = fault::create_buffer(&self.queue.device, size, USAGE)?;
+                (Allocation { raw, id: unique_id(), size }, false)
             }
         };
         pool.used.in_use += size;
@@ -231,22 +247,22 @@ impl Gpu {
         Ok(taken)
     }
 
-    /// Frees all unused blocks, and waits until pending work has let go of them. The wait runs wakers,
+    /// Frees all unused allocations, and waits until pending work has let go of them. The wait runs wakers,
     /// which may drop arrays, so the pool is unlocked by then.
     fn reclaim(&self) -> Result<()> {
         self.trim(&mut lock(&self.pool), 0);
-        self.stream.wait(self.stream.flush()?)
+        self.queue.wait(self.queue.flush()?)
     }
 
     fn trim(&self, pool: &mut Pool, keep: u64) {
         if pool.trim(keep) {
-            // They would keep the blocks alive.
+            // They would keep the allocations alive.
             self.bind_groups.clear();
         }
     }
 }
 
-/// Rounds up to one of eight sizes per power of two, so that similar arrays share blocks.
+/// Rounds up to one of eight sizes per power of two, so that similar arrays share allocations.
 fn size_class(bytes: u64) -> u64 {
     let bytes = bytes.max(1);
     bytes.next_multiple_of((1 << bytes.ilog2() >> 3).max(GRANULE))

@@ -1,159 +1,150 @@
-//! Binds a pipeline's buffers and arguments, and adds it to the stream.
+//! Binds a pipeline's buffers and arguments, and adds it to the queue.
 
+use std::fmt;
 use std::num::NonZeroU64;
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use smallvec::SmallVec;
+use ufunc_plan::job::Slot;
+use ufunc_plan::{Function, Result};
 
 use super::batch::ARGUMENT_WINDOW;
-use super::buffer::GRANULE;
-use super::loops::Doubts;
+use super::cache::Cache;
 use super::pipeline::Pipeline;
-use super::{Buffer, Gpu, Map, fault, lock};
-use crate::DType;
-use crate::error::Result;
+use super::shader::COMMON_ARGUMENTS;
+use super::status::{STATUS_SIZE, Unchecked};
+use super::{Buffer, Gpu, fault, lock};
 
-/// The cache of bind groups starts afresh when it reaches this size.
-const MAX_BIND_GROUPS: usize = 1024;
+const MAX_BIND_GROUPS: usize = 2048;
 
-/// One run of a pipeline, with bindings and arguments in the order that its shader declared them.
-pub(super) struct Dispatch<'a> {
-    gpu: &'a Gpu,
-    windows: SmallVec<[Window<'a>; 6]>,
-    words: SmallVec<[u32; 32]>,
+/// One run of a pipeline.
+pub(super) struct Dispatch {
+    pub pipeline: Arc<Pipeline>,
+    /// The bytes of each binding, in the order that the shader declared them.
+    pub windows: SmallVec<[(Slot, Range<u64>); 4]>,
+    pub arguments: Arguments,
+    pub workgroups: usize,
+    /// About how many bytes it will move.
+    pub traffic: u64,
 }
 
-struct Window<'a> {
-    buffer: &'a Buffer,
-    bytes: Range<u64>,
+/// The words that a shader reads from `args`. One walk yields their values for every dispatch and their
+/// names for a new shader, so the two cannot disagree.
+pub(super) struct Arguments {
+    words: SmallVec<[u32; 32]>,
+    /// `None` unless a shader is being written.
+    pub names: Option<Vec<String>>,
 }
 
 /// Bind groups by the numbers of their pipeline and windows. Making one costs more than a small call.
 #[derive(Default)]
-pub(super) struct BindGroups(Mutex<Map<Box<[u64]>, wgpu::BindGroup>>);
+pub(super) struct BindGroups(Mutex<Cache<u64, wgpu::BindGroup, MAX_BIND_GROUPS>>);
 
 impl BindGroups {
     pub fn clear(&self) {
-        lock(&self.0).clear();
+        *lock(&self.0) = Cache::default();
     }
 }
 
-impl Gpu {
-    /// The most bytes that [`Dispatch::bind`] takes, wherever they start.
-    pub(super) fn max_span(&self) -> u64 {
-        self.max_binding() - 2 * GRANULE
-    }
-
-    /// The most workgroups that [`Dispatch::start`] takes.
-    pub(super) fn max_workgroups(&self) -> u64 {
-        u64::from(self.limits.max_compute_workgroups_per_dimension).pow(2).min(1 << 31)
-    }
-
-    /// Indices, even of bytes, are 32 bits wide.
-    fn max_binding(&self) -> u64 {
-        self.limits.max_storage_buffer_binding_size.min(1 << 31)
+impl Default for Arguments {
+    #[inline]
+    fn default() -> Arguments {
+        Arguments { words: SmallVec::from_slice(&[0; COMMON_ARGUMENTS.len()]), names: None }
     }
 }
 
-impl<'a> Dispatch<'a> {
+impl Arguments {
     #[inline]
-    pub fn new(gpu: &'a Gpu) -> Dispatch<'a> {
-        Dispatch { gpu, windows: SmallVec::new(), words: SmallVec::from_slice(&[0, 0]) }
-    }
-
-    /// Binds a part of `buffer` that covers `elements`, and returns the element that the shader sees
-    /// at index 0. That is a multiple of 16.
-    #[inline]
-    pub fn bind(
-        &mut self,
-        buffer: &'a Buffer,
-        dtype: DType,
-        elements: impl FnOnce() -> Range<usize>,
-    ) -> usize {
-        let size = dtype.size() as u64;
-        // The whole buffer serves all of its views with one bind group.
-        let mut bytes = 0..buffer.size();
-        if bytes.end > self.gpu.max_binding() {
-            let elements = elements();
-            bytes.start = elements.start as u64 * size / GRANULE * GRANULE;
-            bytes.end =
-                bytes.end.min((elements.end as u64 * size).max(1).next_multiple_of(GRANULE));
-        }
-        let base = bytes.start >> size.trailing_zeros();
-        self.windows.push(Window { buffer, bytes });
-        base as usize
-    }
-
-    #[inline]
-    pub fn argument(&mut self, word: u32) {
+    pub fn push(&mut self, name: fmt::Arguments<'_>, word: u32) {
         self.words.push(word);
+        if let Some(names) = &mut self.names {
+            names.push(name.to_string());
+        }
     }
 
-    /// Passes the three arguments with which a shader divides by `divisor`, which is below 2^31: the
-    /// divisor, and the `magic` and `shift` of the prelude's `divide_by`.
-    pub fn divisor(&mut self, divisor: usize) {
+    /// Passes `divisor`, which is below 2^31, with the `magic` and `shift` of the prelude's `divide_by`.
+    pub fn divisor(&mut self, name: fmt::Arguments<'_>, divisor: usize) {
         let divisor = divisor as u64;
         let shift = divisor.next_power_of_two().trailing_zeros();
         let magic = (((1 << shift) - divisor) << 32) / divisor + 1;
-        self.words.extend([divisor as u32, magic as u32, shift]);
+        self.push(format_args!("{name}_len"), divisor as u32);
+        self.push(format_args!("{name}_magic"), magic as u32);
+        self.push(format_args!("{name}_shift"), shift);
     }
+}
 
-    /// Starts at least `workgroups` workgroups, which will move about `traffic` bytes.
-    pub fn start(mut self, pipeline: Arc<Pipeline>, workgroups: u32, traffic: u64) -> Result<()> {
-        debug_assert_eq!(self.words.len() * 4, pipeline.argument_size as usize);
-        let height = workgroups.div_ceil(self.gpu.limits.max_compute_workgroups_per_dimension);
-        let width = workgroups.div_ceil(height);
-        self.words[1] = width;
-        let bindings = self.bind_group(&pipeline)?;
-        let serial = self.gpu.stream.push(|batch| {
-            batch.traffic += traffic;
-            batch.dispatch(Arc::clone(&pipeline), bindings, &self.words, [width, height]);
-        })?;
-        let own = if pipeline.has_loops { Doubts::about(serial) } else { Doubts::default() };
-        self.pass_doubts_on(own, &pipeline.writable);
+impl Dispatch {
+    /// Starts at least the workgroups asked for. `asserting` has the functions whose assertions may fail.
+    pub fn start<'a>(
+        &mut self,
+        gpu: &Gpu,
+        buffer_of: impl Fn(Slot) -> &'a Buffer,
+        asserting: &[Function],
+    ) -> Result<()> {
+        debug_assert_eq!(self.arguments.words.len() * 4, self.pipeline.argument_size as usize);
+        let buffers: SmallVec<[&Buffer; 6]> =
+            self.windows.iter().map(|&(slot, _)| buffer_of(slot)).collect();
+        let side = gpu.limits.max_compute_workgroups_per_dimension.min(1 << 16) as usize;
+        let mut first = 0;
+        // Only the last grid can have surplus workgroups, so none of them repeats another's work.
+        while first < self.workgroups {
+            let count = (self.workgroups - first).min(side.saturating_mul(side));
+            let height = count.div_ceil(side);
+            let grid = [count.div_ceil(height) as u32, height as u32];
+            self.arguments.words[1..3].copy_from_slice(&[grid[0], first as u32]);
+            let bindings = self.bind_group(gpu, &buffers)?;
+            let serial = gpu.queue.push(|batch| {
+                batch.traffic += self.traffic;
+                batch.asserting.extend_from_slice(asserting);
+                batch.dispatch(Arc::clone(&self.pipeline), bindings, &self.arguments.words, grid);
+            })?;
+            let own = self.pipeline.writes_status.then(|| Unchecked::only(serial));
+            self.mark_outputs(gpu, &buffers, own.unwrap_or_default());
+            first += count;
+        }
         Ok(())
     }
 
-    /// An output keeps its own doubts too, since it may be written only in part.
-    fn pass_doubts_on(&self, own: Doubts, writable: &[bool]) {
-        let buffers = self.windows.iter().map(|window| window.buffer);
-        let all = buffers.clone().fold(own, |all, buffer| {
-            let mut doubts = buffer.doubts();
-            *doubts = self.gpu.stream.settle(*doubts);
-            all.and(*doubts)
+    /// Makes the outputs derive from `own`, and from all that any buffer derives from. That includes an
+    /// output itself, since it may be written only in part.
+    fn mark_outputs(&self, gpu: &Gpu, buffers: &[&Buffer], own: Unchecked) {
+        let all = buffers.iter().fold(own, |all, buffer| {
+            let mut unchecked = buffer.unchecked();
+            *unchecked = gpu.queue.settle(*unchecked);
+            all.and(*unchecked)
         });
-        for (buffer, _) in
-            buffers.zip(writable).filter(|(_, writable)| **writable && !all.is_empty())
-        {
-            let mut doubts = buffer.doubts();
-            *doubts = doubts.and(all);
+        for (buffer, &writable) in buffers.iter().zip(&self.pipeline.writable) {
+            if writable && !all.is_empty() {
+                let mut unchecked = buffer.unchecked();
+                *unchecked = unchecked.and(all);
+            }
         }
     }
 
-    fn bind_group(&self, pipeline: &Pipeline) -> Result<wgpu::BindGroup> {
-        let mut key = SmallVec::<[u64; 20]>::from_slice(&[pipeline.id]);
-        for Window { buffer, bytes } in &self.windows {
+    fn bind_group(&self, gpu: &Gpu, buffers: &[&Buffer]) -> Result<wgpu::BindGroup> {
+        let mut key = SmallVec::<[u64; 20]>::from_slice(&[self.pipeline.id]);
+        for (buffer, (_, bytes)) in buffers.iter().zip(&self.windows) {
             key.extend_from_slice(&[buffer.id(), bytes.start, bytes.end]);
         }
-        let mut known = lock(&self.gpu.bind_groups.0);
-        if let Some(group) = known.get(&key[..]) {
-            return Ok(group.clone());
+        let mut known = lock(&gpu.bind_groups.0);
+        if let Some(group) = known.get(&key) {
+            return Ok(group);
         }
-        if known.len() >= MAX_BIND_GROUPS {
-            known.clear();
-        }
-        let group = self.create_bind_group(pipeline)?;
+        let group = self.create_bind_group(gpu, buffers)?;
         known.insert(key[..].into(), group.clone());
         Ok(group)
     }
 
-    fn create_bind_group(&self, pipeline: &Pipeline) -> Result<wgpu::BindGroup> {
-        let stream = &self.gpu.stream;
-        let own = self.windows.iter().map(|window| (window.buffer.raw(), window.bytes.clone()));
+    fn create_bind_group(&self, gpu: &Gpu, buffers: &[&Buffer]) -> Result<wgpu::BindGroup> {
+        let (queue, pipeline) = (&gpu.queue, &self.pipeline);
+        let own = buffers
+            .iter()
+            .zip(&self.windows)
+            .map(|(buffer, (_, bytes))| (buffer.raw(), bytes.clone()));
         let all = own
-            .chain(pipeline.has_loops.then_some((&stream.cut_short, 0..4)))
-            .chain((!pipeline.immediate).then_some((&stream.inline_buffer, 0..ARGUMENT_WINDOW)));
+            .chain(pipeline.writes_status.then_some((&queue.status, 0..STATUS_SIZE)))
+            .chain((!pipeline.immediate).then_some((&queue.inline_buffer, 0..ARGUMENT_WINDOW)));
         let entries = all.zip(0..).map(|((buffer, bytes), binding)| {
             let size = NonZeroU64::new(bytes.end - bytes.start);
             let resource = wgpu::BindingResource::Buffer(wgpu::BufferBinding {
@@ -166,6 +157,6 @@ impl<'a> Dispatch<'a> {
         let entries: Vec<_> = entries.collect();
         let descriptor =
             wgpu::BindGroupDescriptor { label: None, layout: &pipeline.layout, entries: &entries };
-        Ok(fault::capture(&stream.device, || stream.device.create_bind_group(&descriptor))?)
+        Ok(fault::capture(&queue.device, || queue.device.create_bind_group(&descriptor))?)
     }
 }

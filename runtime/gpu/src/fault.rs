@@ -3,7 +3,7 @@
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::Error;
+use ufunc_plan::{Error, error};
 
 /// Why a device did not do what was asked.
 #[derive(Debug)]
@@ -28,7 +28,7 @@ impl From<Fault> for Error {
 }
 
 pub(super) fn device_error(cause: impl ToString) -> Error {
-    Error::Device { message: cause.to_string() }
+    error::device(cause.to_string())
 }
 
 /// Runs `work` and collects what wgpu reports meanwhile on this thread. Scopes, unlike a handler,

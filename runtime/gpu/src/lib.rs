@@ -1,23 +1,30 @@
-//! The wgpu back end.
+//! Runs jobs on a wgpu device.
 //!
-//! A driver such as [`elementwise`] writes a [`shader`] for the shape of a call, gets its
-//! [`pipeline`] from a cache, and [`dispatch`]es it on [`buffer`]s. Commands gather in a [`batch`],
-//! which the [`stream`] submits. What a device cannot run goes to the [`fallback`].
+//! A job's `sink` turns it into one `pass` or several, which `split` cuts to the device's limits. For
+//! each, `bind` settles how the shader reaches memory, `source` writes that `shader` unless its
+//! `pipeline` is cached, and the `recorder` keeps the `dispatch`. Once nothing can be refused any more,
+//! the dispatches join a `batch`, which the `queue` submits.
+//!
+//! This crate is an implementation detail of `ufunc-runtime`; its interface is not stable.
 
 mod batch;
+mod bind;
 mod buffer;
+mod cache;
 mod dispatch;
-mod elementwise;
-mod fallback;
 mod fault;
-mod interop;
-mod loops;
-mod methods;
 mod open;
+mod pass;
 mod pipeline;
 mod probe;
+mod queue;
+mod recorder;
 mod shader;
-mod stream;
+mod sink;
+mod source;
+mod split;
+mod stage;
+mod status;
 mod transfer;
 
 use std::fmt;
@@ -26,81 +33,105 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::Waker;
 use std::thread::JoinHandle;
 
-pub(crate) use self::buffer::Buffer;
-pub use self::buffer::MemoryUse;
-pub(crate) use self::fallback::total_count as fallback_count;
-use self::loops::Doubts;
-pub use self::open::{GpuInfo, GpuOptions};
+use ufunc_plan::job::Failure;
+use ufunc_plan::{Job, Result};
+
+pub use self::buffer::{Buffer, MemoryUse};
+pub use self::open::{GpuInfo, Restrictions};
+pub use self::pipeline::MAX_PIPELINES;
+use self::queue::Queue;
+pub use self::queue::Serial;
 use self::shader::Dialect;
-pub(crate) use self::stream::Serial;
-use self::stream::Stream;
-use crate::error::{Error, Result};
-use crate::launch::Launch;
+pub use self::sink::portable_shaders;
+use self::status::Unchecked;
+pub use self::transfer::{Threads, one_thread};
+
+/// The bindings that a shader may add to those of its operands: the status and the constant tables.
+const SHADER_BINDINGS: usize = 2;
+
+type Outcome<T = ()> = Result<T, Failure>;
 
 /// An open wgpu device. Clones share it.
 #[derive(Clone)]
-pub(crate) struct Gpu(Arc<Shared>);
+pub struct Gpu(Arc<Shared>);
 
-pub(crate) struct Shared {
-    stream: Arc<Stream>,
-    courier: Option<JoinHandle<()>>,
+/// What the clones of a [`Gpu`] share.
+pub struct Shared {
+    queue: Arc<Queue>,
+    /// The queue's polling thread.
+    poller: Option<JoinHandle<()>>,
     limits: wgpu::Limits,
     dialect: Dialect,
-    pub info: GpuInfo,
+    info: GpuInfo,
     pool: Mutex<buffer::Pool>,
     staging: transfer::Staging,
     bind_groups: dispatch::BindGroups,
-    elementwise: pipeline::Cache<elementwise::Variant>,
-    methods: pipeline::Cache<methods::Variant>,
-    /// How many calls the CPU has run for this device.
-    pub fallbacks: AtomicU64,
-}
-
-/// Why a driver did not do its work.
-pub(crate) enum Refusal {
-    /// The device cannot run it, for this reason, and nothing was written.
-    Unsupported(&'static str),
-    Failed(Error),
-}
-
-impl From<Error> for Refusal {
-    fn from(error: Error) -> Refusal {
-        Refusal::Failed(error)
-    }
+    pipelines: pipeline::Pipelines,
+    fallbacks: AtomicU64,
 }
 
 impl Gpu {
-    /// Starts `launch`, whose memory is this device's. If the device cannot run it, the CPU does,
-    /// unless the call is `strict`.
-    pub fn execute(&self, launch: &Launch<'_>, strict: bool) -> Result<()> {
-        match elementwise::run(self, launch) {
-            Ok(()) => Ok(()),
-            Err(Refusal::Failed(error)) => Err(error),
-            Err(Refusal::Unsupported(reason)) => {
-                self.admit_fallback(launch.definition.name, reason, strict)?;
-                fallback::run(self, launch)
-            }
-        }
+    /// Starts `jobs`, whose slots index `memory`. Only a scatter waits, for the check of its indices.
+    pub fn run(&self, jobs: &[Job], memory: &[&Buffer]) -> Result<(), Failure> {
+        sink::run(self, jobs, memory)
+    }
+
+    /// What the device is and can do.
+    pub fn info(&self) -> &GpuInfo {
+        &self.info
+    }
+
+    /// The wgpu device and its queue.
+    pub fn wgpu(&self) -> (&wgpu::Device, &wgpu::Queue) {
+        (&self.queue.device, &self.queue.raw)
+    }
+
+    /// How many calls the CPU has run for this device.
+    pub fn fallbacks(&self) -> &AtomicU64 {
+        &self.fallbacks
+    }
+
+    /// How many distinct buffers, tables included, a store or a reduction may have and still be bound.
+    /// A buffer that is larger than a binding counts once for each operand in it.
+    pub fn max_arrays(&self) -> usize {
+        // One more binding holds the partial results that pass from one dispatch to the next.
+        (self.limits.max_storage_buffers_per_shader_stage as usize)
+            .saturating_sub(SHADER_BINDINGS + 1)
+    }
+
+    /// The largest cost of a function whose shader compiles in a few seconds.
+    pub fn max_cost(&self) -> u32 {
+        // Mesa's software driver takes 2.5 s for 1,000 statements and 38 s for 3,000. FXC is as slow.
+        let is_direct3d = self.info.driver.starts_with(wgpu::Backend::Dx12.to_str());
+        if self.dialect.software || is_direct3d { 1024 } else { 8192 }
     }
 
     /// Submits all calls so far, and returns the point at which they will have finished.
     pub fn submit(&self) -> Result<Serial> {
-        self.stream.flush()
+        self.queue.flush()
     }
 
     /// Blocks until a submitted point is reached.
     pub fn wait(&self, point: Serial) -> Result<()> {
-        self.stream.wait(point)?;
-        self.stream.check_loops(point, Doubts::default())
+        self.queue.wait(point)?;
+        self.queue.check_status(point, Unchecked::default())
     }
 
     /// Whether a submitted point is reached. If not, `waker` is woken when it may be.
     pub fn poll(&self, point: Serial, waker: Option<&Waker>) -> Result<bool> {
-        let reached = self.stream.poll(point, waker)?;
+        let reached = self.queue.poll(point, waker)?;
         if reached {
-            self.stream.check_loops(point, Doubts::default())?;
+            self.queue.check_status(point, Unchecked::default())?;
         }
         Ok(reached)
+    }
+
+    fn workgroup_size(&self) -> usize {
+        self.dialect.workgroup_size as usize
+    }
+
+    fn workgroup_memory(&self) -> usize {
+        self.limits.max_compute_workgroup_storage_size as usize
     }
 }
 
@@ -130,12 +161,12 @@ impl fmt::Display for Gpu {
 
 impl Drop for Shared {
     fn drop(&mut self) {
-        self.stream.close();
-        // A waker can drop the last handle on the courier's own thread.
+        self.queue.close();
+        // A waker can drop the last handle on the polling thread itself.
         let is_other =
-            |courier: &JoinHandle<()>| courier.thread().id() != std::thread::current().id();
-        if let Some(courier) = self.courier.take().filter(is_other) {
-            _ = courier.join();
+            |poller: &JoinHandle<()>| poller.thread().id() != std::thread::current().id();
+        if let Some(poller) = self.poller.take().filter(is_other) {
+            _ = poller.join();
         }
     }
 }
@@ -144,9 +175,6 @@ impl Drop for Shared {
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
-
-/// A map with a hash that is quick enough for every call.
-type Map<K, V> = std::collections::HashMap<K, V, foldhash::fast::FixedState>;
 
 /// A number that no other buffer or pipeline has had.
 fn unique_id() -> u64 {

@@ -7,12 +7,10 @@ use wgpu::{DeviceType, Features};
 use super::batch::INLINE_CAPACITY;
 use super::buffer::{GRANULE, Pool};
 use super::fault::{Fault, device_error};
+use super::queue::Queue;
 use super::shader::Dialect;
-use super::stream::Stream;
 use super::{Gpu, Shared, lock, probe};
-use crate::Device;
-use crate::device::Backend;
-use crate::error::{Error, Result};
+use ufunc_plan::{Error, Result};
 
 /// The makers whose Vulkan drivers can preserve signed zeros, infinities and NaN: NVIDIA, AMD, Intel
 /// and Mesa. wgpu does not report the property itself.
@@ -43,69 +41,21 @@ pub struct GpuInfo {
     pub max_array_size: u64,
 }
 
-/// How to open a GPU of one's own, with less than the adapter offers.
-///
-/// ```no_run
-/// # use ufunc_runtime::GpuOptions;
-/// let like_a_browser = GpuOptions::new().without_f64().without_int64().webgpu_limits().open()?;
-/// # Ok::<(), ufunc_runtime::Error>(())
-/// ```
+/// What a device is opened without.
 #[derive(Clone, Debug, Default)]
-#[must_use]
-pub struct GpuOptions {
-    withheld: Features,
-    limits: Option<wgpu::Limits>,
-    memory_limit: Option<u64>,
+pub struct Restrictions {
+    /// Features to leave out.
+    pub withheld: Features,
+    /// Limits to keep within, as well as the adapter's.
+    pub limits: Option<wgpu::Limits>,
+    /// The most bytes to hold for arrays, in use and cached together.
+    pub memory_limit: Option<u64>,
 }
 
-impl GpuOptions {
-    /// Everything that the adapter offers.
-    pub fn new() -> GpuOptions {
-        GpuOptions::default()
-    }
-
-    /// Leaves loops that use `f64` to the CPU.
-    pub fn without_f64(self) -> GpuOptions {
-        self.without(Features::SHADER_F64)
-    }
-
-    /// Leaves loops that use 64-bit integers to the CPU, and those that use `f64`, which need them.
-    pub fn without_int64(self) -> GpuOptions {
-        self.without(Features::SHADER_INT64 | Features::SHADER_INT64_ATOMIC_ALL_OPS)
-    }
-
-    /// Passes each call's arguments in a uniform buffer.
-    pub fn without_immediates(self) -> GpuOptions {
-        self.without(Features::IMMEDIATES)
-    }
-
-    /// Compiles plain WGSL on Vulkan too, as on other back ends.
-    pub fn without_spirv(self) -> GpuOptions {
-        self.without(Features::PASSTHROUGH_SHADERS)
-    }
-
-    /// Keeps within WebGPU's default limits.
-    pub fn webgpu_limits(self) -> GpuOptions {
-        self.limits(wgpu::Limits::defaults())
-    }
-
-    /// Keeps within `limits`, as well as the adapter's.
-    pub fn limits(self, limits: wgpu::Limits) -> GpuOptions {
-        GpuOptions { limits: Some(limits), ..self }
-    }
-
-    /// Refuses to hold more than `bytes` for arrays, in use and cached together.
-    pub fn memory_limit(self, bytes: u64) -> GpuOptions {
-        GpuOptions { memory_limit: Some(bytes), ..self }
-    }
-
-    /// Opens a new device on the adapter that [`Device::gpu`] uses.
-    pub fn open(&self) -> Result<Device> {
-        Ok(Device(Backend::Gpu(self.open_adapter(&best_adapter()?)?)))
-    }
-
-    fn without(self, features: Features) -> GpuOptions {
-        GpuOptions { withheld: self.withheld | features, ..self }
+impl Restrictions {
+    /// Opens a new device on the adapter that [`Gpu::shared`] uses.
+    pub fn open(&self) -> Result<Gpu> {
+        self.open_adapter(&best_adapter()?)
     }
 
     fn open_adapter(&self, adapter: &wgpu::Adapter) -> Result<Gpu> {
@@ -127,10 +77,10 @@ impl GpuOptions {
         let (device, queue) =
             pollster::block_on(adapter.request_device(&descriptor)).map_err(device_error)?;
         let gpu = Gpu::start(device, queue, self.memory_limit)?;
-        let stream = Arc::downgrade(&gpu.stream);
-        gpu.stream.device.set_device_lost_callback(move |reason, message| {
-            if let Some(stream) = stream.upgrade() {
-                stream.fail(Fault::Other(format!("the device is lost ({reason:?}) {message}")));
+        let queue = Arc::downgrade(&gpu.queue);
+        gpu.queue.device.set_device_lost_callback(move |reason, message| {
+            if let Some(queue) = queue.upgrade() {
+                queue.fail(Fault::Other(format!("the device is lost ({reason:?}) {message}")));
             }
         });
         Ok(gpu)
@@ -143,21 +93,21 @@ impl Gpu {
         static SHARED: Mutex<Option<Gpu>> = Mutex::new(None);
         let mut shared = lock(&SHARED);
         // A device that has failed stays so, but its adapter may serve again.
-        shared.take_if(|gpu| gpu.stream.check().is_err());
+        shared.take_if(|gpu| gpu.queue.check().is_err());
         let gpu = match &*shared {
             Some(gpu) => gpu,
             None => match best_adapter()? {
                 adapter if hardware_only && !is_hardware(&adapter.get_info()) => {
                     return Err(Error::NoGpu);
                 }
-                adapter => shared.insert(GpuOptions::new().open_adapter(&adapter)?),
+                adapter => shared.insert(Restrictions::default().open_adapter(&adapter)?),
             },
         };
         if hardware_only && !gpu.info.is_hardware { Err(Error::NoGpu) } else { Ok(gpu.clone()) }
     }
 
     /// Sets up and probes an open device.
-    pub(super) fn start(
+    pub fn start(
         device: wgpu::Device,
         queue: wgpu::Queue,
         memory_limit: Option<u64>,
@@ -202,18 +152,17 @@ impl Gpu {
             same_bits: false,
             max_array_size: limits.max_buffer_size / GRANULE * GRANULE,
         };
-        let (stream, courier) = Stream::start(device, queue)?;
+        let (queue, poller) = Queue::start(device, queue)?;
         let mut gpu = Gpu(Arc::new(Shared {
-            stream,
-            courier: Some(courier),
+            queue,
+            poller: Some(poller),
             limits,
             dialect,
             info,
             pool: Mutex::default(),
             staging: Default::default(),
             bind_groups: Default::default(),
-            elementwise: Default::default(),
-            methods: Default::default(),
+            pipelines: Default::default(),
             fallbacks: Default::default(),
         }));
 

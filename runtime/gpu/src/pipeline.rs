@@ -1,14 +1,15 @@
 //! Compiles shaders, and keeps the results.
 
 use std::borrow::Cow;
-use std::hash::Hash;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
 use super::batch::ARGUMENT_WINDOW;
+use super::cache::Cache;
 use super::fault::{self, device_error};
 use super::shader::{Dialect, Linked, Shader, spirv};
-use super::{Gpu, Map, Refusal, lock, unique_id};
-use crate::error::Result;
+use super::{Gpu, Outcome, lock, unique_id};
+use ufunc_plan::job::Failure;
 
 /// A compiled shader.
 pub(crate) struct Pipeline {
@@ -19,53 +20,54 @@ pub(crate) struct Pipeline {
     pub(super) writable: Vec<bool>,
     pub(super) argument_size: u32,
     pub(super) immediate: bool,
-    pub(super) has_loops: bool,
+    pub(super) writes_status: bool,
 }
 
-/// One driver's pipelines, and its refusals. A key holds all that a shader's text depends on.
-pub(super) struct Cache<K>(Mutex<Map<K, Result<Arc<Pipeline>, &'static str>>>);
-
-impl<K> Default for Cache<K> {
-    fn default() -> Cache<K> {
-        Cache(Mutex::default())
-    }
+/// A device's pipelines, and its refusals. A key holds all that a shader's text depends on.
+#[derive(Default)]
+pub(super) struct Pipelines {
+    known: Mutex<Cache<u8, Result<Arc<Pipeline>, &'static str>, MAX_PIPELINES>>,
+    misses: AtomicU64,
 }
 
-impl<K: Clone + Eq + Hash> Cache<K> {
-    /// The pipeline for `key`, compiled from what `write` returns if it is new.
-    pub fn get(
-        &self,
-        gpu: &Gpu,
-        key: &K,
-        write: impl FnOnce(&K) -> Shader,
-    ) -> Result<Arc<Pipeline>, Refusal> {
-        if let Some(known) = lock(&self.0).get(key) {
-            return known.clone().map_err(Refusal::Unsupported);
-        }
-        // Other threads carry on meanwhile, at the risk of compiling the same shader.
-        let outcome = match gpu.compile(&write(key), &gpu.dialect) {
-            Ok(pipeline) => Ok(pipeline),
-            Err(Refusal::Unsupported(reason)) => Err(reason),
-            Err(failure) => return Err(failure),
-        };
-        lock(&self.0).entry(key.clone()).or_insert(outcome).clone().map_err(Refusal::Unsupported)
-    }
-}
+/// The most pipelines that a device keeps.
+pub const MAX_PIPELINES: usize = 1024;
 
 impl Gpu {
-    pub(super) fn compile(
+    /// How many shaders have been written for jobs, and how many of them are kept.
+    pub fn shader_counts(&self) -> (u64, usize) {
+        (self.pipelines.misses.load(Ordering::Relaxed), lock(&self.pipelines.known).len())
+    }
+
+    /// The pipeline for `key`, compiled from what `write` returns if it is new.
+    pub(super) fn pipeline(
         &self,
-        shader: &Shader,
-        dialect: &Dialect,
-    ) -> Result<Arc<Pipeline>, Refusal> {
+        key: &[u8],
+        write: impl FnOnce() -> Shader,
+    ) -> Outcome<Arc<Pipeline>> {
+        if let Some(known) = lock(&self.pipelines.known).get(key) {
+            return known.map_err(Failure::Unsupported);
+        }
+        self.pipelines.misses.fetch_add(1, Ordering::Relaxed);
+        // Other threads carry on meanwhile, at the risk of compiling the same shader.
+        let outcome = match self.compile(&write(), &self.dialect) {
+            Ok(pipeline) => Ok(pipeline),
+            Err(Failure::Unsupported(reason)) => Err(reason),
+            Err(failure) => return Err(failure),
+        };
+        lock(&self.pipelines.known).insert(key.into(), outcome.clone());
+        outcome.map_err(Failure::Unsupported)
+    }
+
+    pub(super) fn compile(&self, shader: &Shader, dialect: &Dialect) -> Outcome<Arc<Pipeline>> {
         let linked = shader.link(dialect);
         if let Some(reason) = self.obstacle(&linked) {
-            return Err(Refusal::Unsupported(reason));
+            return Err(Failure::Unsupported(reason));
         }
         log::trace!("compiling\n{}", linked.wgsl);
         let translated =
             dialect.precise.then(|| spirv::translate(&linked)).transpose().map_err(device_error)?;
-        let device = &self.stream.device;
+        let device = &self.queue.device;
         let mut diagnostics = Vec::new();
         let created = fault::capture(device, || {
             let module = create_module(device, &linked.wgsl, translated.as_deref());
@@ -93,7 +95,7 @@ impl Gpu {
             Some(diagnostic) => device_error(&diagnostic.message),
             None => fault.into(),
         })?;
-        let Linked { writable, argument_size, immediate, has_loops, .. } = linked;
+        let Linked { writable, argument_size, immediate, writes_status, .. } = linked;
         Ok(Arc::new(Pipeline {
             raw,
             layout,
@@ -101,13 +103,13 @@ impl Gpu {
             writable,
             argument_size,
             immediate,
-            has_loops,
+            writes_status,
         }))
     }
 
     /// Why the device cannot run a shader, if it cannot.
     fn obstacle(&self, shader: &Linked) -> Option<&'static str> {
-        let storage_buffers = shader.writable.len() + usize::from(shader.has_loops);
+        let storage_buffers = shader.writable.len() + usize::from(shader.writes_status);
         if shader.uses_f64 && !self.dialect.has_f64 {
             Some("it has no f64")
         } else if shader.uses_int64 && !self.dialect.has_int64 {
@@ -135,7 +137,7 @@ fn create_module(device: &wgpu::Device, wgsl: &str, spirv: Option<&[u32]>) -> wg
         spirv: Some(spirv.into()),
         ..Default::default()
     };
-    // SAFETY: naga validated the module, and `create_layout` lists its bindings. Drivers index only
+    // SAFETY: naga validated the module, and `create_layout` lists its bindings. Sinks index only
     // inside layouts that were checked, the macro clamps a body's indices, and the prelude never
     // divides by zero.
     unsafe { device.create_shader_module_passthrough(descriptor) }
@@ -143,7 +145,7 @@ fn create_module(device: &wgpu::Device, wgsl: &str, spirv: Option<&[u32]>) -> wg
 
 fn create_layout(device: &wgpu::Device, shader: &Linked) -> wgpu::BindGroupLayout {
     use wgpu::BufferBindingType::{Storage, Uniform};
-    let writable = shader.writable.iter().copied().chain(shader.has_loops.then_some(true));
+    let writable = shader.writable.iter().copied().chain(shader.writes_status.then_some(true));
     let kinds = writable
         .map(|writable| Storage { read_only: !writable })
         .chain((!shader.immediate).then_some(Uniform));

@@ -10,8 +10,7 @@ use wgpu::{BufferUsages as Usage, MapMode, WriteOnly};
 
 use super::batch::MAX_INLINE_UPLOAD;
 use super::{Buffer, Gpu, Serial, fault, lock};
-use crate::cpu::threads;
-use crate::error::Result;
+use ufunc_plan::Result;
 
 const CHUNK: u64 = 16 << 20;
 
@@ -19,7 +18,15 @@ const CHUNK: u64 = 16 << 20;
 const DEPTH: usize = 3;
 
 /// What one thread copies at a time.
-const PIECE: usize = 1 << 20;
+const SHARE: usize = 1 << 20;
+
+/// Calls a task a given number of times, on as many of the host's threads as it likes.
+pub type Threads = fn(usize, &(dyn Fn() + Sync));
+
+/// The [`Threads`] that use only the calling one.
+pub fn one_thread(count: usize, task: &(dyn Fn() + Sync)) {
+    (0..count).for_each(|_| task());
+}
 
 /// Idle staging buffers, each with the last batch that uses it.
 #[derive(Default)]
@@ -37,10 +44,10 @@ impl Staging {
 
 impl Gpu {
     /// Writes `bytes` at the start of `target`, and anything into the rest of their last word.
-    pub fn upload(&self, bytes: &[u8], target: &Buffer) -> Result<()> {
+    pub fn upload(&self, bytes: &[u8], target: &Buffer, threads: Threads) -> Result<()> {
         if bytes.len() <= MAX_INLINE_UPLOAD {
             return self
-                .stream
+                .queue
                 .push(|batch| batch.upload(bytes, (target.raw().clone(), 0)))
                 .map(drop);
         }
@@ -49,13 +56,13 @@ impl Gpu {
             let staging = self.idle_upload_buffer()?;
             let len = (chunk.len() as u64).next_multiple_of(4);
             let slice = staging.slice(..len);
-            fault::with_mapped(&self.stream.device, slice, MapMode::Write, || {
-                copy_in(chunk, slice.get_mapped_range_mut()?.slice(..chunk.len()));
+            fault::with_mapped(&self.queue.device, slice, MapMode::Write, || {
+                copy_in(chunk, slice.get_mapped_range_mut()?.slice(..chunk.len()), threads);
                 Ok(())
             })?;
             let target = (target.raw().clone(), index as u64 * chunk_size);
-            let serial = self.stream.push(|batch| batch.copy((staging.clone(), 0), target, len))?;
-            self.stream.flush()?;
+            let serial = self.queue.push(|batch| batch.copy((staging.clone(), 0), target, len))?;
+            self.queue.flush()?;
             let mut idle = lock(&self.staging.uploads);
             if idle.len() < DEPTH {
                 idle.push_back((staging, serial));
@@ -70,6 +77,7 @@ impl Gpu {
         source: &Buffer,
         start: usize,
         target: &mut [MaybeUninit<u8>],
+        threads: Threads,
     ) -> Result<()> {
         // Copies move whole words, so a chunk leaves room for the start of its first.
         let skipped = start % 4;
@@ -81,16 +89,16 @@ impl Gpu {
                 let staging = self.idle_download_buffer()?;
                 let len = (skipped + chunk.len()).next_multiple_of(4) as u64;
                 let source = (source.raw().clone(), offset as u64);
-                self.stream.push(|batch| batch.copy(source, (staging.clone(), 0), len))?;
-                under_way.push_back((chunk, staging, len, self.stream.flush()?));
+                self.queue.push(|batch| batch.copy(source, (staging.clone(), 0), len))?;
+                under_way.push_back((chunk, staging, len, self.queue.flush()?));
             }
             let Some((chunk, staging, len, serial)) = under_way.pop_front() else { return Ok(()) };
-            self.stream.wait(serial)?;
-            let doubts = *source.doubts();
-            self.stream.check_loops(serial, doubts)?;
+            self.queue.wait(serial)?;
+            let unchecked = *source.unchecked();
+            self.queue.check_status(serial, unchecked)?;
             let slice = staging.slice(..len);
-            fault::with_mapped(&self.stream.device, slice, MapMode::Read, || {
-                copy_out(&slice.get_mapped_range()?[skipped..][..chunk.len()], chunk);
+            fault::with_mapped(&self.queue.device, slice, MapMode::Read, || {
+                copy_out(&slice.get_mapped_range()?[skipped..][..chunk.len()], chunk, threads);
                 Ok(())
             })?;
             let mut idle = lock(&self.staging.downloads);
@@ -100,7 +108,7 @@ impl Gpu {
         }
     }
 
-    /// As [`Gpu::download`], into values that exist.
+    /// As [`Gpu::download`], into values that exist, on this thread.
     pub fn read<T: bytemuck::Pod>(
         &self,
         source: &Buffer,
@@ -109,7 +117,7 @@ impl Gpu {
     ) -> Result<()> {
         let bytes: *mut [u8] = bytemuck::cast_slice_mut(target);
         // SAFETY: the layouts are equal, and `download` writes only initialised bytes.
-        self.download(source, start, unsafe { &mut *(bytes as *mut [MaybeUninit<u8>]) })
+        self.download(source, start, unsafe { &mut *(bytes as *mut [MaybeUninit<u8>]) }, one_thread)
     }
 
     fn chunk_size(&self) -> u64 {
@@ -119,10 +127,10 @@ impl Gpu {
     fn idle_upload_buffer(&self) -> Result<wgpu::Buffer> {
         let mut idle = lock(&self.staging.uploads);
         let complete = idle.len() == DEPTH;
-        let oldest = idle.pop_front_if(|(_, serial)| complete || self.stream.has_finished(*serial));
+        let oldest = idle.pop_front_if(|(_, serial)| complete || self.queue.has_finished(*serial));
         drop(idle);
         match oldest {
-            Some((staging, serial)) => self.stream.wait(serial).map(|()| staging),
+            Some((staging, serial)) => self.queue.wait(serial).map(|()| staging),
             None => self.staging_buffer(Usage::MAP_WRITE | Usage::COPY_SRC),
         }
     }
@@ -133,27 +141,33 @@ impl Gpu {
     }
 
     fn staging_buffer(&self, usage: Usage) -> Result<wgpu::Buffer> {
-        Ok(fault::create_buffer(&self.stream.device, self.chunk_size(), usage)?)
+        Ok(fault::create_buffer(&self.queue.device, self.chunk_size(), usage)?)
     }
 }
 
-fn copy_in(source: &[u8], mut target: WriteOnly<'_, [u8]>) {
-    let pieces =
-        source.chunks(PIECE).filter_map(|piece| Some((piece, target.split_off(..piece.len())?)));
-    in_parallel(source.len(), pieces, |(piece, mut target)| target.copy_from_slice(piece));
+fn copy_in(source: &[u8], mut target: WriteOnly<'_, [u8]>, threads: Threads) {
+    let shares =
+        source.chunks(SHARE).filter_map(|share| Some((share, target.split_off(..share.len())?)));
+    in_parallel(threads, source.len(), shares, |(share, mut target)| target.copy_from_slice(share));
 }
 
-fn copy_out(source: &[u8], target: &mut [MaybeUninit<u8>]) {
-    let pieces = source.chunks(PIECE).zip(target.chunks_mut(PIECE));
-    in_parallel(source.len(), pieces, |(piece, target)| _ = target.write_copy_of_slice(piece));
+fn copy_out(source: &[u8], target: &mut [MaybeUninit<u8>], threads: Threads) {
+    let shares = source.chunks(SHARE).zip(target.chunks_mut(SHARE));
+    in_parallel(threads, source.len(), shares, |(share, target)| {
+        _ = target.write_copy_of_slice(share)
+    });
 }
 
-/// Copies the pieces of `bytes` bytes on as many threads as that is worth.
-fn in_parallel<P>(bytes: usize, pieces: impl Iterator<Item = P> + Send, copy: impl Fn(P) + Sync) {
-    let (count, pieces) = (bytes.div_ceil(PIECE), Mutex::new(pieces));
-    let task = |(): &mut (), _| {
-        let piece = lock(&pieces).next();
-        piece.into_iter().for_each(&copy);
-    };
-    threads::for_each_task(count.clamp(1, crate::num_threads()), count, || (), task);
+/// Copies the shares of `bytes` bytes.
+fn in_parallel<S>(
+    threads: Threads,
+    bytes: usize,
+    shares: impl Iterator<Item = S> + Send,
+    copy: impl Fn(S) + Sync,
+) {
+    let shares = Mutex::new(shares);
+    threads(bytes.div_ceil(SHARE), &|| {
+        let share = lock(&shares).next();
+        share.into_iter().for_each(&copy);
+    });
 }

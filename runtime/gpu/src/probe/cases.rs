@@ -2,8 +2,6 @@
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
-use crate::DType;
-
 /// `f32` or `f64`, as the host computes with it.
 pub(super) trait Float:
     bytemuck::Pod
@@ -14,7 +12,6 @@ pub(super) trait Float:
     + Div<Output = Self>
     + Neg<Output = Self>
 {
-    const DTYPE: DType;
     const NAME: &str;
     const DIGITS: u32;
     const EXTREMES: [Self; 3];
@@ -25,9 +22,8 @@ pub(super) trait Float:
 }
 
 macro_rules! float {
-    ($float:ident, $dtype:ident) => {
+    ($float:ident) => {
         impl Float for $float {
-            const DTYPE: DType = DType::$dtype;
             const NAME: &str = stringify!($float);
             const DIGITS: u32 = $float::MANTISSA_DIGITS;
             const EXTREMES: [$float; 3] = [$float::from_bits(3), $float::MIN_POSITIVE, $float::MAX];
@@ -51,8 +47,8 @@ macro_rules! float {
     };
 }
 
-float!(f32, F32);
-float!(f64, F64);
+float!(f32);
+float!(f64);
 
 /// Triples of operands.
 pub(super) fn all<T: Float>() -> Vec<[T; 3]> {

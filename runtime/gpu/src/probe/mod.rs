@@ -5,11 +5,12 @@ mod cases;
 use std::iter::zip;
 
 use self::cases::Float;
-use super::dispatch::Dispatch;
+use super::dispatch::{Arguments, Dispatch};
 use super::fault::device_error;
 use super::shader::{Arithmetic, Dialect, Shader};
-use super::{Gpu, Refusal};
-use crate::error::Result;
+use super::{Gpu, one_thread};
+use ufunc_plan::Result;
+use ufunc_plan::job::Failure;
 
 /// A WGSL expression in `a`, `b` and `c`, where `F` names their type, and its right value.
 type Check<T> = (&'static str, fn(T, T, T) -> T);
@@ -152,18 +153,19 @@ fn execute<T: Float>(
     cases: &[[T; 3]],
     rows: usize,
 ) -> Result<Vec<T>> {
-    let pipeline = gpu.compile(shader, dialect).map_err(|refusal| match refusal {
-        Refusal::Unsupported(reason) => device_error(format!("the device is of no use: {reason}")),
-        Refusal::Failed(error) => error,
+    let pipeline = gpu.compile(shader, dialect).map_err(|failure| match failure {
+        Failure::Failed(error) => error,
+        refusal => device_error(format!("the device is of no use: {refusal:?}")),
     })?;
     let mut results = vec![T::zeroed(); rows * cases.len()];
     let input = gpu.allocate(size_of_val(cases), false)?;
     let output = gpu.allocate(size_of_val(&results[..]), false)?;
-    gpu.upload(bytemuck::cast_slice(cases), &input)?;
-    let mut dispatch = Dispatch::new(gpu);
-    dispatch.bind(&input, T::DTYPE, || 0..3 * cases.len());
-    dispatch.bind(&output, T::DTYPE, || 0..results.len());
-    dispatch.start(pipeline, (cases.len() as u32).div_ceil(dialect.workgroup_size), 0)?;
+    gpu.upload(bytemuck::cast_slice(cases), &input, one_thread)?;
+    let windows = [(0, 0..input.size()), (1, 0..output.size())].into_iter().collect();
+    let workgroups = cases.len().div_ceil(dialect.workgroup_size as usize);
+    let arguments = Arguments::default();
+    let mut dispatch = Dispatch { pipeline, windows, arguments, workgroups, traffic: 0 };
+    dispatch.start(gpu, |slot| [&input, &output][slot], &[])?;
     gpu.read(&output, 0, &mut results)?;
     Ok(results)
 }

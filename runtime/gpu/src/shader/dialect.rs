@@ -51,6 +51,13 @@ impl Dialect {
         packs_f16: false,
     };
 
+    /// How many copies of code that costs `cost` one shader may have: a power of two. A software driver
+    /// gains little from copies, and compiles slowly.
+    pub fn copies(&self, cost: u32) -> usize {
+        let budget = if self.software { 16 } else { 2048 };
+        1 << (budget / cost.max(1)).max(1).ilog2()
+    }
+
     /// The value of a flag in one of the prelude's `@if` conditions.
     pub(super) fn flag(&self, name: &str) -> bool {
         let (property, float) = name.split_once('_').unwrap_or((name, ""));

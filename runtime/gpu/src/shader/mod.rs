@@ -1,20 +1,21 @@
-//! Assembles a shader from a driver's text, the fragments that it calls and the device's prelude.
+//! Assembles a shader from a sink's text, the fragments that it calls and the device's prelude.
 
 pub(super) mod access;
 mod dialect;
 mod prelude;
 pub(super) mod spirv;
+pub(super) mod template;
 
 use std::collections::BTreeSet;
 
-use ufunc_kernel::table::Fragment;
+use ufunc_kernel::link::Linker;
 
 pub(crate) use dialect::{Arithmetic, Dialect};
 
-/// The arguments that come before a driver's own. The dispatcher supplies them.
-const COMMON_ARGUMENTS: [&str; 2] = ["zero", "grid_width"];
+/// The arguments that come before a sink's own. The dispatcher supplies them.
+pub(super) const COMMON_ARGUMENTS: [&str; 3] = ["zero", "grid_width", "first_workgroup"];
 
-/// A shader as a driver writes it.
+/// A shader as a sink writes it.
 ///
 /// Its text defines `fn run(workgroup: u32, local: u32)`, with `local` below `WORKGROUP_SIZE`. There
 /// may be more workgroups than were asked for. It may call anything in the prelude, and read `zero`,
@@ -25,7 +26,8 @@ pub(crate) struct Shader {
     text: String,
     bindings: Vec<Binding>,
     arguments: Vec<String>,
-    fragments: Vec<&'static Fragment>,
+    /// The functions that the text calls.
+    pub linker: Linker,
 }
 
 struct Binding {
@@ -37,14 +39,16 @@ struct Binding {
 /// A complete shader and what its pipeline needs.
 pub(crate) struct Linked {
     pub wgsl: String,
-    /// For each of the driver's bindings, whether it is writable.
+    /// For each of the sink's bindings, whether it is writable.
     pub writable: Vec<bool>,
     /// The size of its arguments in bytes.
     pub argument_size: u32,
     /// Whether the arguments are immediates. Otherwise they are a uniform, bound last.
     pub immediate: bool,
-    /// Whether it reports loops that were cut short, in a binding after the driver's.
+    /// Whether it has loops that may not end, or that the driver may cut short.
     pub has_loops: bool,
+    /// Whether it reports such loops or failed assertions, in a binding after the sink's.
+    pub writes_status: bool,
     pub uses_f64: bool,
     pub uses_int64: bool,
 }
@@ -60,29 +64,16 @@ impl Shader {
         self.bindings.push(Binding { name: name.into(), element, writable });
     }
 
-    /// Declares the next argument, a `u32`, and returns the expression that reads it.
-    pub fn argument(&mut self, name: impl Into<String>) -> String {
-        let name = name.into();
-        let expression = format!("args.{name}");
-        self.arguments.push(name);
-        expression
-    }
-
-    /// Links a fragment and all that it calls, and returns the name of its function.
-    pub fn import(&mut self, fragment: &'static Fragment) -> String {
-        crate::wgsl::link(fragment, &mut self.fragments, &mut self.text)
-    }
-
-    /// Whether a fragment imported so far contains a loop.
-    pub fn has_loops(&self) -> bool {
-        self.fragments.iter().any(|fragment| fragment.primitives.contains(&"loop_ended"))
+    /// Declares the next arguments, each a `u32` that the text reads as `args.{name}`.
+    pub fn arguments(&mut self, names: Vec<String>) {
+        self.arguments.extend(names);
     }
 
     /// Adds the declarations and the primitives that the text needs.
     pub fn link(&self, dialect: &Dialect) -> Linked {
         let mut names = BTreeSet::new();
         let mut primitives = String::new();
-        let mut unread = vec![self.text.as_str()];
+        let mut unread = vec![self.linker.text(), self.text.as_str()];
         while let Some(source) = unread.pop() {
             for name in prelude::words(source).filter(|name| names.insert(*name)) {
                 if let Some(primitive) = prelude::find(name, dialect) {
@@ -99,11 +90,14 @@ impl Shader {
             argument_size,
             immediate: argument_size <= dialect.immediate_size,
             has_loops: names.contains("loop_ended"),
+            writes_status: names.contains("loop_ended") || names.contains("assertion_failed"),
             uses_f64: names.contains("f64"),
             uses_int64: names.contains("u64") || names.contains("i64"),
         };
         let header = self.header(&linked, dialect);
-        linked.wgsl = [&header, &primitives, "\n", &self.text, &entry_point(dialect)].concat();
+        linked.wgsl =
+            [&header, &primitives, "\n", self.linker.text(), &self.text, &entry_point(dialect)]
+                .concat();
         linked
     }
 
@@ -113,8 +107,8 @@ impl Shader {
             let access = if *writable { "read_write" } else { "read" };
             resources.push(format!("var<storage, {access}> {name}: array<{element}>;"));
         }
-        if linked.has_loops {
-            resources.push("var<storage, read_write> cut_short: atomic<u32>;".into());
+        if linked.writes_status {
+            resources.push("var<storage, read_write> status: array<atomic<u32>, 2>;".into());
         }
 
         let mut lines: Vec<String> = Vec::new();
@@ -147,7 +141,7 @@ fn entry_point(dialect: &Dialect) -> String {
         "@compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(local_invocation_index) local: u32) {{
     zero = {zero};
-    run(id.y * args.grid_width + id.x, local);
+    run(args.first_workgroup + id.y * args.grid_width + id.x, local);
 }}
 "
     )

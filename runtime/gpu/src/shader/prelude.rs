@@ -21,6 +21,7 @@ const FILES: &[&str] = &[
     include_str!("prelude/convert.wgsl"),
     include_str!("prelude/integer.wgsl"),
     include_str!("prelude/storage.wgsl"),
+    include_str!("prelude/status.wgsl"),
 ];
 
 struct Definition {

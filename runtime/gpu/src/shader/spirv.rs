@@ -24,7 +24,7 @@ pub(crate) fn translate(shader: &Linked) -> Result<Vec<u32>, String> {
         flags: spv::WriterFlags::empty(),
         bounds_check_policies: naga::proc::BoundsCheckPolicies::default(),
         zero_initialize_workgroup_memory: spv::ZeroInitializeWorkgroupMemoryMode::None,
-        // A driver's own loops end; a body's may not, which would be undefined behaviour.
+        // A sink's own loops end; a body's may not, which would be undefined behaviour.
         force_loop_bounding: shader.has_loops,
         emit_int_div_checks: false,
         ..Default::default()

@@ -40,7 +40,7 @@ fn narrow_bf16(x: f32) -> u32 {
     return select(rounded, bits | 0x400000u, magnitude_f32(x) > INFINITY_f32) >> 16u;
 }
 
-// A shader that uses this gets the binding `cut_short`, which the host reads after each batch.
-fn loop_ended(by_itself: bool) {
-    if !by_itself { atomicStore(&cut_short, 1u); }
+// Adds `amount` to a 64-bit integer that is held in two words.
+fn add_to_words(words: vec2<u32>, amount: u32) -> vec2<u32> {
+    return vec2(words.x + amount, words.y + u32(words.x > ~amount));
 }

@@ -1,0 +1,78 @@
+//! Left folds, with one invocation for each line. They serve reductions and scans alike.
+
+use super::{VECTOR_BYTES, max_steps, partials};
+use crate::Outcome;
+use crate::pass::{Pass, Role, core_len};
+use crate::recorder::Recorder;
+use crate::split::{Cuts, MAX_ELEMENTS};
+use crate::stage::{Lanes, Program, Stage};
+
+/// How many elements an invocation loads at once, from a long line and from a short one.
+const USUAL_BATCH: usize = 16;
+const SHORT_BATCH: usize = 4;
+
+/// A pass below this size is not worth a shader of its own.
+const WORTH_TUNING: usize = 1 << 12;
+
+/// Folds lines of any length. A long one takes several dispatches, which hand its state on.
+pub(super) fn run(recorder: &mut Recorder<'_>, pass: Pass<'_>) -> Outcome {
+    let pass = pass.squeezed();
+    let len = pass.positions();
+    let most = max_steps(recorder.gpu, &pass).min(recorder.bindable_positions(&pass));
+    if len <= most {
+        return run_parts(recorder, &pass, len, 0);
+    }
+    let state = partials::allocate(recorder, &pass, false)?;
+    for start in (0..len).step_by(most) {
+        let mut piece = pass.slice(pass.outer, start..len.min(start + most));
+        if start > 0 {
+            piece.remove(&[Role::Start]);
+            piece.add(Role::Start, &state);
+        }
+        if start + most < len {
+            piece.remove(&[Role::Result, Role::Total]);
+            piece.add(Role::Total, &state);
+        }
+        run_parts(recorder, &piece, most, 0)?;
+    }
+    Ok(())
+}
+
+/// Folds lines, or parts of them, of up to `len` positions, which cuts between lines can bind. Only those
+/// that start at position `first_carried` or later take their carry.
+pub(super) fn run_parts(
+    recorder: &mut Recorder<'_>,
+    pass: &Pass<'_>,
+    len: usize,
+    first_carried: usize,
+) -> Outcome {
+    recorder.split(pass, Cuts::BetweenLines(MAX_ELEMENTS / len), &mut |recorder, pass| {
+        let (dialect, lines) = (&recorder.gpu.dialect, pass.lines());
+        let is_small = lines * len < WORTH_TUNING;
+        let batch = match (is_small, dialect.software) {
+            (true, true) => 1,
+            _ if is_small || len <= SHORT_BATCH => SHORT_BATCH,
+            _ => USUAL_BATCH,
+        };
+        let batch = batch.min(dialect.copies(pass.cost()));
+        let count = if is_small { 1 } else { lanes(pass).min(batch) };
+
+        let mut stage =
+            Stage::new(pass, Program::Fold, lines.div_ceil(recorder.gpu.workgroup_size()));
+        stage.len = lines * len;
+        stage.lanes = Lanes { count, are_ragged: true, ..stage.lanes };
+        stage.constants.push(("LOADS", batch / count));
+        stage.arguments.extend([("part_len", len), ("first_carried", first_carried)]);
+        recorder.launch(&[stage])
+    })
+}
+
+/// Enough lanes to fill a vector of the widest contiguous operand, if every line starts at one.
+fn lanes(pass: &Pass<'_>) -> usize {
+    let moved =
+        pass.operands.iter().filter(|(role, operand)| role.has_lanes() && operand.slot().is_some());
+    let contiguous =
+        moved.filter(|(_, operand)| operand.strides[pass.outer] == core_len(operand) as isize);
+    let widest = contiguous.map(|(_, operand)| operand.dtype.size()).max();
+    widest.filter(|_| !pass.has(Role::Bounds)).map_or(1, |size| VECTOR_BYTES / size)
+}
