@@ -73,7 +73,9 @@ pub const fn code<K: Elementwise>(fragment: &'static Fragment) -> Code {
     Code(RawCode {
         kernel: <K as Levels<PLAIN>>::run,
         in_place: None,
-        gather_four: None,
+        pairwise_eight: None,
+        scan: None,
+        scatter: None,
         data: std::ptr::null(),
         fragment,
         profile: K::PROFILE,

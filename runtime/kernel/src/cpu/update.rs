@@ -1,15 +1,15 @@
-//! The extra kernels of cheap binary loops, which update their first operand where it lies.
+//! The extra kernels of cheap binary loops, for updates in place, reductions, scans and scatters.
 
 use std::mem::MaybeUninit;
 
 use super::columns::{Held, Params};
 use super::elementwise::{Elementwise, code};
 use super::levels::{Levels, Sweep};
-use crate::table::{Code, Fragment, Profile, RawCode, RawParam};
+use crate::table::{Code, Context, Fragment, Profile, RawCode, RawParam, Status};
 
-/// The kinds of [`Code::in_place`] and [`Code::gather_four`].
+/// The kinds of [`Code::in_place`] and [`Code::pairwise_eight`].
 const IN_PLACE: u8 = 1;
-const GATHER_FOUR: u8 = 2;
+const PAIRWISE_EIGHT: u8 = 2;
 
 /// Beyond this cost, the moves that these kernels save are a small part of the work.
 const MAX_COST: u32 = 9;
@@ -25,6 +25,8 @@ where
 {
     Code(RawCode {
         in_place: if is_cheap(K::PROFILE) { Some(<K as Levels<IN_PLACE>>::run) } else { None },
+        scan: if is_cheap(K::PROFILE) { Some(K::scan) } else { None },
+        scatter: if is_cheap(K::PROFILE) { Some(K::scatter) } else { None },
         ..code::<K>(fragment).0
     })
 }
@@ -34,9 +36,9 @@ pub const fn reorderable_code<K, A: Held>(fragment: &'static Fragment) -> Code
 where
     K: Elementwise<Inputs = (A, (A, ())), Outputs = (A, ())>,
 {
-    let gather_four = <K as Levels<GATHER_FOUR>>::run;
+    let pairwise_eight = <K as Levels<PAIRWISE_EIGHT>>::run;
     Code(RawCode {
-        gather_four: if is_cheap(K::PROFILE) { Some(gather_four) } else { None },
+        pairwise_eight: if is_cheap(K::PROFILE) { Some(pairwise_eight) } else { None },
         ..binary_code::<K, A, A>(fragment).0
     })
 }
@@ -82,12 +84,12 @@ where
     }
 }
 
-impl<K, A: Held> Sweep<GATHER_FOUR> for K
+impl<K, A: Held> Sweep<PAIRWISE_EIGHT> for K
 where
     K: Elementwise<Inputs = (A, (A, ())), Outputs = (A, ())>,
 {
     type Target = A::Stored;
-    const TARGET: usize = 4;
+    const TARGET: usize = 8;
     const NEEDS_FMA: bool = K::PROFILE.needs_fma;
 
     #[inline(always)]
@@ -96,16 +98,79 @@ where
         operands: *const *mut u8,
         params: *const RawParam,
     ) {
-        // SAFETY: the target is an input too, so it is initialised. The other four are as long.
+        // SAFETY: there are eight inputs as long as the target.
         unsafe {
-            let ([a, b, c, d], params) =
-                (*operands.cast::<[*mut u8; 4]>(), K::Params::read(params));
-            for (index, total) in target.assume_init_mut().iter_mut().enumerate() {
-                let left = apply::<K, A, A, VECTOR>(load(a, index), load(b, index), params);
-                let right = apply::<K, A, A, VECTOR>(load(c, index), load(d, index), params);
-                let four = apply::<K, A, A, VECTOR>(left, right, params);
-                *total = apply::<K, A, A, VECTOR>(A::from_stored(*total), four, params).stored();
+            let (rows, params) = (*operands.cast::<[*mut u8; 8]>(), K::Params::read(params));
+            for (index, total) in target.iter_mut().enumerate() {
+                let left =
+                    four::<K, A, VECTOR>([rows[0], rows[1], rows[2], rows[3]], index, params);
+                let right =
+                    four::<K, A, VECTOR>([rows[4], rows[5], rows[6], rows[7]], index, params);
+                total.write(apply::<K, A, A, VECTOR>(left, right, params).stored());
             }
         }
     }
+}
+
+/// Combines element `index` of four rows pairwise.
+#[inline(always)]
+unsafe fn four<K, A: Held, const VECTOR: bool>(
+    [a, b, c, d]: [*mut u8; 4],
+    index: usize,
+    params: K::Params<'_>,
+) -> A
+where
+    K: Elementwise<Inputs = (A, (A, ())), Outputs = (A, ())>,
+{
+    // SAFETY: the caller vouches for the elements.
+    unsafe {
+        let left = apply::<K, A, A, VECTOR>(load(a, index), load(b, index), params);
+        let right = apply::<K, A, A, VECTOR>(load(c, index), load(d, index), params);
+        apply::<K, A, A, VECTOR>(left, right, params)
+    }
+}
+
+/// The kernels whose steps depend on each other, so that no instruction level would help. They are
+/// methods for the reason given at [`Levels`].
+trait Sequential<A: Held, B: Held>: Elementwise<Inputs = (A, (B, ())), Outputs = (A, ())> {
+    unsafe extern "C-unwind" fn scan(
+        context: &Context,
+        operands: *const *mut u8,
+        len: usize,
+    ) -> Status {
+        // SAFETY: the operands are as `Code::scan` describes.
+        unsafe {
+            let [start, elements, totals] = *operands.cast::<[*mut u8; 3]>();
+            let (params, mut total) = (Self::Params::read(context.params), load::<A>(start, 0));
+            for index in 0..len {
+                total = Self::scalar((total, (load(elements, index), ())), params).0;
+                totals.cast::<A::Stored>().add(index).write(total.stored());
+            }
+        }
+        Status::OK
+    }
+
+    unsafe extern "C-unwind" fn scatter(
+        context: &Context,
+        operands: *const *mut u8,
+        len: usize,
+    ) -> Status {
+        // SAFETY: the operands are as `Code::scatter` describes.
+        unsafe {
+            let [indices, elements, totals] = *operands.cast::<[*mut u8; 3]>();
+            let params = Self::Params::read(context.params);
+            for position in 0..len {
+                let index = *indices.cast::<usize>().add(position);
+                let total =
+                    Self::scalar((load(totals, index), (load(elements, position), ())), params).0;
+                totals.cast::<A::Stored>().add(index).write(total.stored());
+            }
+        }
+        Status::OK
+    }
+}
+
+impl<K, A: Held, B: Held> Sequential<A, B> for K where
+    K: Elementwise<Inputs = (A, (B, ())), Outputs = (A, ())>
+{
 }

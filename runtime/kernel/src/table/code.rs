@@ -21,7 +21,9 @@ unsafe impl Sync for Code {}
 pub struct RawCode {
     pub kernel: Kernel,
     pub in_place: Option<Kernel>,
-    pub gather_four: Option<Kernel>,
+    pub pairwise_eight: Option<Kernel>,
+    pub scan: Option<Kernel>,
+    pub scatter: Option<Kernel>,
     pub data: *const (),
     pub fragment: &'static Fragment,
     pub profile: Profile,
@@ -66,10 +68,23 @@ impl Code {
         self.0.in_place
     }
 
-    /// For cheap reorderable loops only, `total = f(total, f(f(a, b), f(c, d)))`. It takes those
-    /// four, then the totals, which are initialised.
-    pub const fn gather_four(&self) -> Option<Kernel> {
-        self.0.gather_four
+    /// For cheap reorderable loops only, `f(f(f(a, b), f(c, d)), f(f(e, g), f(h, i)))`. It takes those
+    /// eight inputs, then the output.
+    pub const fn pairwise_eight(&self) -> Option<Kernel> {
+        self.0.pairwise_eight
+    }
+
+    /// For cheap binary loops only, a left fold that writes each running total. It takes the one total
+    /// to go on from, the elements, and the totals. They may overlap.
+    pub const fn scan(&self) -> Option<Kernel> {
+        self.0.scan
+    }
+
+    /// For cheap binary loops only, `totals[index] = f(totals[index], element)` for one element after
+    /// another. It takes a `usize` index for each, the elements, and totals that hold every index. They
+    /// may overlap.
+    pub const fn scatter(&self) -> Option<Kernel> {
+        self.0.scatter
     }
 
     /// What its kernels take as [`Context::data`](super::Context::data): null, if `ufunc!` made them.

@@ -97,13 +97,18 @@ impl Function {
             Function::Loop(_, selected) => selected.params.len(),
             Function::Composed(composition) => composition.params.len(),
         };
-        (0..count).map(move |index| match self {
+        (0..count).map(move |index| self.param(index))
+    }
+
+    #[inline]
+    pub fn param(&self, index: usize) -> ParamType {
+        match self {
             Function::Loop(definition, selected) => ParamType {
                 dtype: selected.params[index].0,
                 is_table: definition.params[index].is_table,
             },
             Function::Composed(composition) => composition.params[index],
-        })
+        }
     }
 
     /// What one element costs.
