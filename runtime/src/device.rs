@@ -92,6 +92,9 @@ impl Device {
     #[inline]
     #[cfg_attr(not(feature = "gpu"), expect(unused_variables))]
     pub(crate) unsafe fn run(&self, jobs: &[Job], memory: &[Memory], strict: bool) -> Result<()> {
+        if let Some(Memory::Missing(missing)) = memory.iter().find(|one| matches!(one, Memory::Missing(_))) {
+            return Err(missing.1.clone());
+        }
         let outcome = match &self.0 {
             Backend::Cpu => {
                 let mut addresses = PerOperand::new();

@@ -126,7 +126,7 @@ impl ArrayRef {
         let buffer = self
             .memory
             .buffer()
-            .ok_or_else(|| device_error(format!("{self:?} is not on a GPU")))?;
+            .ok_or_else(|| device_error(format!("{} is not on a GPU", self.summary())))?;
         buffer.gpu().submit()?;
         let offset = if self.is_empty() { 0 } else { self.layout.offset * self.dtype.size() };
         Ok((buffer.export(), offset as u64))

@@ -20,7 +20,7 @@ mod slots;
 mod ufunc;
 
 pub use arange::Arange;
-pub use array::{Array, ArrayRef, ArrayView, ArrayViewMut};
+pub use array::{Along, Array, ArrayRef, ArrayView, ArrayViewMut};
 pub use call::{Call, Options};
 pub use cast::astype;
 pub use device::{Device, fallback_count};

@@ -1,11 +1,12 @@
 //! An array's memory, on either kind of device.
 
 use std::ptr::NonNull;
+use std::sync::Arc;
 
 use crate::Device;
 #[cfg(feature = "gpu")]
 use crate::device::Backend;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// The buffer that a layout indexes. It does not keep host memory alive.
 #[derive(Clone, Debug)]
@@ -14,6 +15,8 @@ pub(crate) enum Memory {
     Host(NonNull<u8>),
     #[cfg(feature = "gpu")]
     Gpu(ufunc_gpu::Buffer),
+    /// What a clone that could not be made has: its device, and why.
+    Missing(Arc<(Device, Error)>),
 }
 
 // SAFETY: this is only an address. Arrays and views apply Rust's borrowing rules to what it names.
@@ -26,6 +29,7 @@ impl Memory {
     pub fn device(&self) -> Device {
         match self {
             Memory::Host(_) => Device::cpu(),
+            Memory::Missing(missing) => missing.0.clone(),
             #[cfg(feature = "gpu")]
             Memory::Gpu(buffer) => Device(Backend::Gpu(buffer.gpu().clone())),
         }
@@ -36,8 +40,7 @@ impl Memory {
     pub fn host(&self) -> Option<NonNull<u8>> {
         match self {
             Memory::Host(start) => Some(*start),
-            #[cfg(feature = "gpu")]
-            Memory::Gpu(_) => None,
+            _ => None,
         }
     }
 
@@ -45,8 +48,8 @@ impl Memory {
     #[inline]
     pub fn buffer(&self) -> Option<&ufunc_gpu::Buffer> {
         match self {
-            Memory::Host(_) => None,
             Memory::Gpu(buffer) => Some(buffer),
+            _ => None,
         }
     }
 
@@ -56,6 +59,7 @@ impl Memory {
     pub fn address(&self) -> (usize, usize) {
         match self {
             Memory::Host(start) => (0, start.addr().get()),
+            Memory::Missing(missing) => (Arc::as_ptr(missing).addr(), 0),
             #[cfg(feature = "gpu")]
             Memory::Gpu(buffer) => (buffer.address_space(), 0),
         }
@@ -70,6 +74,7 @@ impl Memory {
     /// A target on a GPU is new: the rest of its last word changes too.
     pub unsafe fn transfer(&self, start: usize, bytes: usize, target: &Memory) -> Result<()> {
         match (self, target) {
+            (Memory::Missing(missing), _) | (_, Memory::Missing(missing)) => return Err(missing.1.clone()),
             // SAFETY: the caller's promise.
             (Memory::Host(from), Memory::Host(to)) => unsafe {
                 from.add(start).copy_to_nonoverlapping(*to, bytes);

@@ -1,12 +1,13 @@
 //! Copies of an array: into another layout, dtype or device, or into a `Vec`.
 
 use std::ptr::NonNull;
+use std::sync::Arc;
 
-use super::{Array, ArrayRef};
-use crate::error::Result;
+use super::{Array, ArrayRef, ArrayViewMut};
+use crate::error::{self, Error, Result};
 use crate::layout::Layout;
 use crate::memory::Memory;
-use crate::{DType, Device, Element, cast};
+use crate::{Casting, DType, Device, Element, astype, cast, overlap};
 use ufunc_cpu::try_vec;
 
 impl ArrayRef {
@@ -58,6 +59,35 @@ impl ArrayRef {
         Ok(values)
     }
 
+    /// The only element, whatever the number of axes. `T` must be the array's own type.
+    pub fn item<T: Element>(&self) -> Result<T> {
+        match self.len() {
+            1 => Ok(self.to_vec()?[0]),
+            _ => Err(Error::Shape(format!("`item` needs one element, but the shape is {:?}", self.shape()))),
+        }
+    }
+
+    /// Copies the elements into an existing array, view or slice, on any device. They broadcast to it,
+    /// and convert within their kind or to a higher one.
+    pub fn copy_into<'t>(&self, target: impl Into<ArrayViewMut<'t>>) -> Result<()> {
+        let target = target.into();
+        if !Casting::SameKind.allows(self.dtype, target.dtype) {
+            return Err(error::cast("copy_into", "the source", self.dtype, target.dtype, Casting::SameKind));
+        }
+        self.layout.broadcast(target.shape(), self.dtype)?;
+        overlap::check_distinct(&target.layout)?;
+        let (device, is_alike) = (target.device(), (self.dtype, self.len()) == (target.dtype, target.len()));
+        // A `bool` on a GPU may be any byte, which a Rust `bool` must not be.
+        let can_download = is_alike && target.is_contiguous() && self.dtype != DType::Bool;
+        let start = target.as_ptr().and_then(|start| NonNull::new(start.cast_mut())).filter(|_| can_download);
+        match start {
+            _ if self.device() == device => astype::with(self).dtype(target.dtype).run_into(target),
+            // SAFETY: the target is borrowed exclusively, and has room for exactly these elements.
+            Some(start) => unsafe { self.write_row_major(&Memory::Host(start)) },
+            None => astype::with(self.to_device(&device)?).dtype(target.dtype).run_into(target),
+        }
+    }
+
     /// # Safety
     ///
     /// `target` has room for the elements, and nothing else uses it.
@@ -94,5 +124,18 @@ impl Array {
             }
         }
         self.to_vec()
+    }
+}
+
+/// A copy on the same device, with its axes in the same order in memory.
+///
+/// If the device is out of memory or lost, the clone has no elements, and using it gives that error.
+/// [`astype`](ArrayRef::astype) makes the same copy, and reports it at once.
+impl Clone for Array {
+    fn clone(&self) -> Array {
+        self.astype(self.dtype).unwrap_or_else(|error| {
+            let memory = Memory::Missing(Arc::new((self.device(), error)));
+            Array { raw: ArrayRef { memory, dtype: self.dtype, layout: self.layout.clone() }, owner: None }
+        })
     }
 }

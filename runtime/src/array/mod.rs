@@ -1,6 +1,9 @@
 //! Arrays and views. Ownership follows `ndarray`: one owner, and shared or exclusive borrows.
 
+mod along;
 mod copy;
+mod display;
+mod fill;
 #[cfg(feature = "ndarray")]
 mod ndarray;
 #[cfg(feature = "npy")]
@@ -10,6 +13,7 @@ mod view;
 
 use std::fmt;
 
+pub use self::along::Along;
 pub use self::owned::Array;
 pub use self::view::{ArrayView, ArrayViewMut};
 use crate::error::{self, Error, Result};
@@ -104,7 +108,7 @@ impl ArrayRef {
 
     fn slice_ptr<T: Element>(&self) -> Result<*mut [T]> {
         self.expect_dtype(T::DTYPE)?;
-        let refusal = |what| Error::Shape(format!("{self:?} {what}; copy it with `to_vec`"));
+        let refusal = |what| Error::Shape(format!("{} {what}; copy it with `to_vec`", self.summary()));
         let start = self.as_ptr().ok_or_else(|| refusal("is not in host memory"))?;
         if !self.is_contiguous() {
             return Err(refusal("is not contiguous"));
@@ -143,14 +147,6 @@ impl ArrayRef {
     }
 }
 
-impl fmt::Debug for ArrayRef {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut fields = formatter.debug_struct("Array");
-        fields.field("dtype", &self.dtype).field("shape", &self.shape());
-        fields.field("strides", &self.strides()).field("device", &self.device()).finish()
-    }
-}
-
 macro_rules! deref_to_array_ref {
     ($($type:ty),+) => {$(
         impl std::ops::Deref for $type {
@@ -162,9 +158,15 @@ macro_rules! deref_to_array_ref {
             }
         }
 
+        impl fmt::Display for $type {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                fmt::Display::fmt(&self.raw, formatter)
+            }
+        }
+
         impl fmt::Debug for $type {
             fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-                self.raw.fmt(formatter)
+                fmt::Debug::fmt(&self.raw, formatter)
             }
         }
     )+};

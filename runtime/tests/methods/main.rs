@@ -1,6 +1,7 @@
 //! The methods on every device, tested with small ufuncs of their own against naive loops.
 
 mod accumulate;
+mod arrays;
 mod at;
 mod contention;
 mod errors;
