@@ -32,10 +32,13 @@ KERNELS = {
 
 def disassemble() -> dict[str, str]:
     """The release code of each function, by its name."""
-    build = f"cargo rustc --quiet --release -p ufuncs --no-default-features --features {FAMILIES}"
-    # Only this mangling keeps the kernel's type in a generic function's name.
-    subprocess.run([*build.split(), "--", "-Csymbol-mangling-version=v0"], cwd=ROOT, check=True)
-    dump = ["objdump", "--disassemble", "--demangle", f"{ROOT}/target/release/libufuncs.rlib"]
+    # The operators' kernels are in `ufunc-kernel`, and the others in the catalog.
+    for crate in ["ufunc-kernel", f"ufuncs --no-default-features --features {FAMILIES}"]:
+        # Only this mangling keeps the kernel's type in a generic function's name.
+        build = f"cargo rustc --quiet --release -p {crate} -- -Csymbol-mangling-version=v0"
+        subprocess.run(build.split(), cwd=ROOT, check=True)
+    libraries = [f"{ROOT}/target/release/lib{name}.rlib" for name in ["ufunc_kernel", "ufuncs"]]
+    dump = ["objdump", "--disassemble", "--demangle", *libraries]
     text = subprocess.run(dump, capture_output=True, text=True, check=False).stdout
     return dict(re.findall(r"^[0-9a-f]+ <(.*)>:\n((?:.+\n)*)", text, re.MULTILINE))
 

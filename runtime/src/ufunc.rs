@@ -24,6 +24,11 @@ impl Ufunc {
 
     #[doc(hidden)]
     pub const fn with_special_cases(&self, special_cases: &'static [SpecialCase]) -> Ufunc {
+        let mut cases = special_cases;
+        while let [case, rest @ ..] = cases {
+            case.replacement.check();
+            cases = rest;
+        }
         Ufunc { definition: self.definition, special_cases }
     }
 

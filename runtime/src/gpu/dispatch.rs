@@ -153,6 +153,7 @@ impl<'a> Dispatch<'a> {
         let own = self.windows.iter().map(|window| (window.buffer.raw(), window.bytes.clone()));
         let all = own
             .chain(pipeline.has_loops.then_some((&stream.cut_short, 0..4)))
+            .chain(pipeline.constants.iter().map(|buffer| (buffer, 0..buffer.size())))
             .chain((!pipeline.immediate).then_some((&stream.inline_buffer, 0..ARGUMENT_WINDOW)));
         let entries = all.zip(0..).map(|((buffer, bytes), binding)| {
             let size = NonZeroU64::new(bytes.end - bytes.start);

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::hash::Hash;
 use std::sync::{Arc, Mutex};
 
+use wgpu::util::{BufferInitDescriptor, DeviceExt};
+
 use super::batch::ARGUMENT_WINDOW;
 use super::fault::{self, device_error};
 use super::shader::{Dialect, Linked, Shader, spirv};
@@ -15,6 +17,8 @@ pub(crate) struct Pipeline {
     pub(super) raw: wgpu::ComputePipeline,
     pub(super) layout: wgpu::BindGroupLayout,
     pub(super) id: u64,
+    /// Holds [`Linked::constants`], if there are any.
+    pub(super) constants: Option<wgpu::Buffer>,
     // These are as in `Linked`.
     pub(super) writable: Vec<bool>,
     pub(super) argument_size: u32,
@@ -87,9 +91,9 @@ impl Gpu {
                 },
                 cache: None,
             });
-            (raw, layout)
+            (raw, layout, create_constants(device, &linked.constants))
         });
-        let (raw, layout) = created.map_err(|fault| match diagnostics.first() {
+        let (raw, layout, constants) = created.map_err(|fault| match diagnostics.first() {
             Some(diagnostic) => device_error(&diagnostic.message),
             None => fault.into(),
         })?;
@@ -98,6 +102,7 @@ impl Gpu {
             raw,
             layout,
             id: unique_id(),
+            constants,
             writable,
             argument_size,
             immediate,
@@ -107,13 +112,17 @@ impl Gpu {
 
     /// Why the device cannot run a shader, if it cannot.
     fn obstacle(&self, shader: &Linked) -> Option<&'static str> {
-        let storage_buffers = shader.writable.len() + usize::from(shader.has_loops);
+        let storage_buffers = shader.writable.len()
+            + usize::from(shader.has_loops)
+            + usize::from(!shader.constants.is_empty());
         if shader.uses_f64 && !self.dialect.has_f64 {
             Some("it has no f64")
         } else if shader.uses_int64 && !self.dialect.has_int64 {
             Some("it has no 64-bit integers")
         } else if storage_buffers > self.limits.max_storage_buffers_per_shader_stage as usize {
             Some("it cannot bind so many arrays")
+        } else if 4 * shader.constants.len() as u64 > self.limits.max_storage_buffer_binding_size {
+            Some("it cannot bind such long constant arrays")
         } else if u64::from(shader.argument_size) > ARGUMENT_WINDOW {
             Some("the call has too many parameters")
         } else {
@@ -141,9 +150,20 @@ fn create_module(device: &wgpu::Device, wgsl: &str, spirv: Option<&[u32]>) -> wg
     unsafe { device.create_shader_module_passthrough(descriptor) }
 }
 
+fn create_constants(device: &wgpu::Device, words: &[u32]) -> Option<wgpu::Buffer> {
+    let (contents, usage) = (bytemuck::cast_slice(words), wgpu::BufferUsages::STORAGE);
+    let descriptor = BufferInitDescriptor { label: None, contents, usage };
+    (!words.is_empty()).then(|| device.create_buffer_init(&descriptor))
+}
+
 fn create_layout(device: &wgpu::Device, shader: &Linked) -> wgpu::BindGroupLayout {
     use wgpu::BufferBindingType::{Storage, Uniform};
-    let writable = shader.writable.iter().copied().chain(shader.has_loops.then_some(true));
+    let writable = shader
+        .writable
+        .iter()
+        .copied()
+        .chain(shader.has_loops.then_some(true))
+        .chain((!shader.constants.is_empty()).then_some(false));
     let kinds = writable
         .map(|writable| Storage { read_only: !writable })
         .chain((!shader.immediate).then_some(Uniform));

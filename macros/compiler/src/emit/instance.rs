@@ -33,7 +33,7 @@ pub fn items(instance: &Instance, paths: &Paths, report: &mut Report) -> TokenSt
             format!("naga refuses this function's WGSL; simplify it, and report this: {fault}"),
         );
     }
-    let wgsl::Fragment { source, uses_f64, uses_int64, .. } = &fragment;
+    let wgsl::Fragment { source, constants, uses_f64, uses_int64, .. } = &fragment;
     let label: String =
         name_of(name).chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
     let callees: Vec<_> = callees.iter().map(|callee| paths.item("WGSL", callee)).collect();
@@ -58,6 +58,7 @@ pub fn items(instance: &Instance, paths: &Paths, report: &mut Report) -> TokenSt
                     source: #source,
                     callees: &[#(#callees),*],
                     primitives: &[#(#primitives),*],
+                    constants: &[#(#constants),*],
                     uses_f64: #uses_f64,
                     uses_int64: #uses_int64,
                     ir: #encoded,

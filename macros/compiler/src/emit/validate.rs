@@ -8,7 +8,8 @@ pub fn fragment(fragment: &Fragment) -> Result<(), String> {
         fragment.callees.iter().map(|(at, prototype)| stub(&format!("${}$", at + 1), prototype));
     let primitives = fragment.primitives.iter().map(|(name, prototype)| stub(name, prototype));
     let stubs: String = callees.chain(primitives).collect();
-    let source = format!("enable wgpu_f64;\n{stubs}{}", fragment.source).replace('$', "f");
+    let source = format!("enable wgpu_f64;\nconst $0$_constants = 0u;\n{stubs}{}", fragment.source)
+        .replace('$', "f");
     let module =
         naga::front::wgsl::parse_str(&source).map_err(|error| error.emit_to_string(&source))?;
     let mut validator =

@@ -29,6 +29,7 @@
 /// | `add_i64`, `add_u64`, `sub_i64`, `sub_u64` | wrapping sums and differences |
 /// | `div_I`, `rem_I` | as in Rust, but 0 for a zero divisor, and `MIN / -1` wraps |
 /// | `loop_ended(by_itself: bool)` | called after each loop, with `false` if the driver cut it short |
+/// | `constant_word(index) -> u32` | a word of the buffer that holds the linker's constants |
 /// | `table_len(table) -> u32` | a table's number of scalars (two per complex element) |
 /// | `table_S(table, index: u32)` | one scalar, for `S` in `F` or `I`, or 0 if the table is empty. The index is in range otherwise. Small integers and `bool` are read as `i32` or `u32`. The driver defines these two. |
 #[derive(Debug)]
@@ -41,6 +42,9 @@ pub struct Fragment {
     pub callees: &'static [&'static Fragment],
     /// The primitives that `source` itself calls.
     pub primitives: &'static [&'static str],
+    /// The words of its long constant arrays. The linker gathers those of a shader for one buffer, and
+    /// declares `$0$_constants`, the index at which these start.
+    pub constants: &'static [u32],
     /// Whether `source` itself mentions `f64`.
     pub uses_f64: bool,
     /// Whether `source` itself mentions `i64` or `u64`.

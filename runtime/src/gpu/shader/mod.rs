@@ -46,6 +46,8 @@ pub(crate) struct Linked {
     pub immediate: bool,
     /// Whether it reports loops that were cut short, in a binding after the driver's.
     pub has_loops: bool,
+    /// The words of its long constant arrays. If there are any, their binding comes next.
+    pub constants: Vec<u32>,
     pub uses_f64: bool,
     pub uses_int64: bool,
 }
@@ -100,6 +102,7 @@ impl Shader {
             argument_size,
             immediate: argument_size <= dialect.immediate_size,
             has_loops: names.contains("loop_ended"),
+            constants: self.linker.constants().to_vec(),
             uses_f64: names.contains("f64"),
             uses_int64: names.contains("u64") || names.contains("i64"),
         };
@@ -118,6 +121,9 @@ impl Shader {
         }
         if linked.has_loops {
             resources.push("var<storage, read_write> cut_short: atomic<u32>;".into());
+        }
+        if !linked.constants.is_empty() {
+            resources.push("var<storage, read> constant_words: array<u32>;".into());
         }
 
         let mut lines: Vec<String> = Vec::new();

@@ -2,6 +2,7 @@
 
 use quote::quote;
 use syn::visit::{self, Visit};
+use syn::visit_mut::VisitMut;
 
 /// The WGSL fragments and dispatch tables in an expansion.
 #[derive(Default)]
@@ -27,11 +28,22 @@ impl Visit<'_> for Extracts {
     }
 }
 
+/// Replaces encoded IR by its length. The id beside it shows when it changes.
+struct Abridge;
+
+impl VisitMut for Abridge {
+    fn visit_lit_byte_str_mut(&mut self, bytes: &mut syn::LitByteStr) {
+        let summary = format!("<{} bytes>", bytes.value().len());
+        *bytes = syn::LitByteStr::new(summary.as_bytes(), bytes.span());
+    }
+}
+
 macro_rules! snapshots {
     ($($name:ident { $($items:tt)* })*) => {$(
         #[test]
         fn $name() {
-            let file: syn::File = syn::parse2(ufunc_compiler::expand(quote!([ufuncs] $($items)*))).unwrap();
+            let mut file: syn::File = syn::parse2(ufunc_compiler::expand(quote!([ufuncs] $($items)*))).unwrap();
+            Abridge.visit_file_mut(&mut file);
             let mut extracts = Extracts::default();
             extracts.visit_file(&file);
             let tables = syn::File { items: extracts.tables, ..syn::parse_quote!() };

@@ -2,7 +2,9 @@
 
 mod bodies;
 mod definitions;
+mod fragments;
 mod imports;
+mod long_arrays;
 mod mutants;
 mod numbers;
 mod random;

@@ -83,6 +83,7 @@ macro_rules! program {
                 column(results.iter().map(|row| row.2)),
             ];
             assert_everywhere(compute::UFUNC, &inputs, &expected);
+            crate::fragments::assert_ir_is_faithful(compute::UFUNC.definition());
         }
     };
 }

@@ -44,3 +44,6 @@ fn narrow_bf16(x: f32) -> u32 {
 fn loop_ended(by_itself: bool) {
     if !by_itself { atomicStore(&cut_short, 1u); }
 }
+
+// A word of the long constant arrays, for which the pipeline has a buffer.
+fn constant_word(index: u32) -> u32 { return constant_words[index]; }

@@ -2,8 +2,11 @@
 //!
 //! No name of the user's reaches the text: values are numbered, and the linker names functions.
 
+mod arrays;
+
 use std::collections::{BTreeMap, BTreeSet};
 
+use self::arrays::Arrays;
 use crate::flush::flushable;
 use crate::{Constant, Function, Op, Operand, Scalar, Shape, Slot, Statement, ValueId};
 
@@ -22,6 +25,8 @@ pub struct Fragment {
     /// By the callee's index. `source` names callee `n` as `$n + 1$`.
     pub callees: BTreeMap<usize, Prototype>,
     pub primitives: BTreeMap<String, Prototype>,
+    /// The words of its long constant arrays.
+    pub constants: Vec<u32>,
     pub uses_f64: bool,
     pub uses_int64: bool,
 }
@@ -32,7 +37,7 @@ pub fn fragment(code: &Function) -> Fragment {
         flushable: flushable(code),
         text: String::new(),
         depth: 1,
-        tables: Vec::new(),
+        arrays: Arrays::default(),
         callees: BTreeMap::new(),
         primitives: BTreeMap::new(),
         loops: Vec::new(),
@@ -45,16 +50,12 @@ pub fn fragment(code: &Function) -> Fragment {
             code.results.iter().copied().map(Operand::zero).collect(),
         ));
     }
-    let Writer { text, tables, callees, primitives, .. } = writer;
+    let Writer { text, arrays, callees, primitives, .. } = writer;
     let prototype = Prototype {
         arguments: code.slots[..code.arguments].iter().map(slot_type).collect(),
         results: code.results.iter().map(slot_type).collect(),
     };
-    let tables = tables
-        .iter()
-        .enumerate()
-        .map(|(at, table)| format!("var<private> $0$_table{at} = {table};\n"));
-    let source = format!("{}{}{text}}}\n", tables.collect::<String>(), header("$0$", &prototype));
+    let source = format!("{}{}{text}}}\n", arrays.declarations, header("$0$", &prototype));
     // Literals end in `lf`, `li` or `lu`; no other word of a fragment has a digit before those.
     let mentions = |names: &[&str], suffixes: &[&str]| {
         let follows_digit = |(at, _): (usize, &str)| source.as_bytes()[at - 1].is_ascii_digit();
@@ -64,7 +65,7 @@ pub fn fragment(code: &Function) -> Fragment {
     let (uses_f64, uses_int64) =
         (mentions(&["f64"], &["lf"]), mentions(&["i64", "u64"], &["li", "lu"]));
     let uses_int64 = uses_int64 || source.contains("bits_f64");
-    Fragment { source, callees, primitives, uses_f64, uses_int64 }
+    Fragment { source, callees, primitives, constants: arrays.words, uses_f64, uses_int64 }
 }
 
 /// A function's opening line, after the struct of its results if it needs one.
@@ -162,8 +163,7 @@ struct Writer<'a> {
     flushable: BTreeSet<ValueId>,
     text: String,
     depth: usize,
-    /// Constant arrays that are indexed at run time.
-    tables: Vec<String>,
+    arrays: Arrays,
     callees: BTreeMap<usize, Prototype>,
     primitives: BTreeMap<String, Prototype>,
     /// The numbers of the open loops.
@@ -270,11 +270,7 @@ impl Writer<'_> {
         match operand {
             Operand::Value(id) => format!("v{id}"),
             Operand::Constant(constant) => self.constant(*constant),
-            Operand::Array(all) => {
-                let elements: Vec<String> =
-                    all.iter().map(|&element| self.constant(element)).collect();
-                format!("{}({})", slot_type(&operand.slot(&[])), elements.join(", "))
-            }
+            Operand::Array(all) => self.constant_array(all),
         }
     }
 
@@ -293,27 +289,6 @@ impl Writer<'_> {
         }
     }
 
-    /// Reads a constant array. Floats are stored as bits, which WGSL can spell for any value.
-    fn lookup(&mut self, all: &[Constant], index: &Operand) -> String {
-        let ty = all[0].ty;
-        let stored = if ty.is_float() { ty.unsigned() } else { ty };
-        let elements: Vec<String> = all
-            .iter()
-            .map(|element| integer(stored, Constant { ty: stored, ..*element }.int()))
-            .collect();
-        let table = format!("array({})", elements.join(", "));
-        let number = self.tables.iter().position(|known| *known == table).unwrap_or_else(|| {
-            self.tables.push(table);
-            self.tables.len() - 1
-        });
-        let element = format!("$0$_table{number}[{}]", self.operand(index));
-        if ty.is_float() {
-            self.primitive(format!("from_bits_{ty}"), &[stored], ty, &[element])
-        } else {
-            element
-        }
-    }
-
     fn operation(&mut self, id: ValueId, op: Op, operands: &[Operand]) -> String {
         let result = self.code.slots[id];
         if let (Op::Index, [Operand::Array(all), index]) = (op, operands) {
@@ -325,7 +300,7 @@ impl Writer<'_> {
         match op {
             Op::Copy => a.clone(),
             Op::Select => format!("select({}, {}, {a})", values[2], values[1]),
-            Op::Array => format!("{}({})", slot_type(&result), values.join(", ")),
+            Op::Array => self.array(result, &values),
             Op::Len => self.primitive("table_len".into(), &[Scalar::U32], to, &values),
             Op::Index if shape == Shape::Table => {
                 let stored = if ty == Scalar::Bool { Scalar::U32 } else { register(ty) };
