@@ -144,6 +144,7 @@ impl Dispatch {
             .map(|(buffer, (_, bytes))| (buffer.raw(), bytes.clone()));
         let all = own
             .chain(pipeline.writes_status.then_some((&queue.status, 0..STATUS_SIZE)))
+            .chain(pipeline.constants.iter().map(|buffer| (buffer, 0..buffer.size())))
             .chain((!pipeline.immediate).then_some((&queue.inline_buffer, 0..ARGUMENT_WINDOW)));
         let entries = all.zip(0..).map(|((buffer, bytes), binding)| {
             let size = NonZeroU64::new(bytes.end - bytes.start);

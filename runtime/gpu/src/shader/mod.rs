@@ -49,6 +49,8 @@ pub(crate) struct Linked {
     pub has_loops: bool,
     /// Whether it reports such loops or failed assertions, in a binding after the sink's.
     pub writes_status: bool,
+    /// The words of its long constant arrays. If there are any, their binding comes next.
+    pub constants: Vec<u32>,
     pub uses_f64: bool,
     pub uses_int64: bool,
 }
@@ -91,6 +93,7 @@ impl Shader {
             immediate: argument_size <= dialect.immediate_size,
             has_loops: names.contains("loop_ended"),
             writes_status: names.contains("loop_ended") || names.contains("assertion_failed"),
+            constants: self.linker.constants().to_vec(),
             uses_f64: names.contains("f64"),
             uses_int64: names.contains("u64") || names.contains("i64"),
         };
@@ -109,6 +112,9 @@ impl Shader {
         }
         if linked.writes_status {
             resources.push("var<storage, read_write> status: array<atomic<u32>, 2>;".into());
+        }
+        if !linked.constants.is_empty() {
+            resources.push("var<storage, read> constant_words: array<u32>;".into());
         }
 
         let mut lines: Vec<String> = Vec::new();

@@ -44,3 +44,6 @@ fn narrow_bf16(x: f32) -> u32 {
 fn add_to_words(words: vec2<u32>, amount: u32) -> vec2<u32> {
     return vec2(words.x + amount, words.y + u32(words.x > ~amount));
 }
+
+// A word of the long constant arrays, for which the pipeline has a buffer.
+fn constant_word(index: u32) -> u32 { return constant_words[index]; }
