@@ -83,17 +83,23 @@ impl Memory {
             (Memory::Host(from), Memory::Gpu(to)) => {
                 // SAFETY: the caller's promise.
                 let source = unsafe { std::slice::from_raw_parts(from.add(start).as_ptr(), bytes) };
-                to.gpu().upload(source, to, ufunc_gpu::one_thread)?;
+                to.gpu().upload(source, to, on_all_threads)?;
             }
             #[cfg(feature = "gpu")]
             (Memory::Gpu(from), Memory::Host(to)) => {
                 // SAFETY: the caller's promise.
                 let target = unsafe { std::slice::from_raw_parts_mut(to.as_ptr().cast(), bytes) };
-                from.gpu().download(from, start, target, ufunc_gpu::one_thread)?;
+                from.gpu().download(from, start, target, on_all_threads)?;
             }
             #[cfg(feature = "gpu")]
             (Memory::Gpu(_), Memory::Gpu(_)) => unreachable!("one side is the host"),
         }
         Ok(())
     }
+}
+
+/// Shares out the copying of a large transfer.
+#[cfg(feature = "gpu")]
+fn on_all_threads(count: usize, task: &(dyn Fn() + Sync)) {
+    ufunc_cpu::threads::for_each_task(ufunc_cpu::num_threads(), count, || (), |(), _| task());
 }

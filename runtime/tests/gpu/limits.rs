@@ -104,8 +104,9 @@ fn too_many_bindings_fall_back() {
     let Some(device) = open(GpuOptions::new().webgpu_limits()) else { return };
     let array = random(&mut Rng::with_seed(16), DType::U8, &[9, 255]);
     let [found, expected] = [&device, &Device::cpu()].map(|device| {
-        let array = array.to_device(device).unwrap();
-        let [a, b, c, d, e, f, g, h, table] = array.unstack(0).unwrap().try_into().unwrap();
+        // Views of one array would share a binding.
+        let row = |index| array.index_axis(0, index).unwrap().to_device(device).unwrap();
+        let [a, b, c, d, e, f, g, h, table] = [0, 1, 2, 3, 4, 5, 6, 7, 8].map(row);
         wide(&a, &b, &c, &d, &e, &f, &g, &h, &table).unwrap()
     });
     assert_same(&found.0, &expected.0, "the sum");

@@ -59,3 +59,22 @@ fn wide_elements_are_updated_whole() -> Outcome {
         Ok(())
     })
 }
+
+/// Each update rounds, so a sum stops growing where one is half a last place.
+#[test]
+fn half_floats_round_after_every_update() -> Outcome {
+    on_each_device(|device| {
+        let indices = Array::zeros(&[5000], I32, device)?;
+        for (dtype, stalled) in [(F16, 2048.0_f32), (BF16, 256.0)] {
+            let mut target = Array::zeros(&[2], dtype, device)?;
+            add::UFUNC.at(&mut target, &indices).values(1.0).run()?;
+            assert_holds(&*target.astype(F32)?, &[2], &[stalled, 0.0]);
+
+            // In another order, the ones would add up before the large value came.
+            let values = vector(device, &[&[stalled][..], &[1.0; 4999]].concat()).astype(dtype)?;
+            add::UFUNC.at(target.view_mut().slice([1..])?, &indices).values(&values).run()?;
+            assert_holds(&*target.astype(F32)?, &[2], &[stalled; 2]);
+        }
+        Ok(())
+    })
+}
