@@ -7,7 +7,7 @@ macro_rules! pages {
     )+};
 }
 
-pages!(calling, devices, interop, language, methods, numpy);
+pages!(calling, devices, formulas, interop, language, methods, numpy);
 
 #[doc = include_str!("../../README.md")]
 mod readme {}
