@@ -87,6 +87,7 @@ pub mod __private {
     pub use ufunc_kernel::__private::*;
 
     pub use crate::__builder_methods as builder_methods;
+    pub use crate::call::params::Group;
     pub use crate::call::plain_shortcut;
     pub use crate::formula::{Formula, MAX_STEPS, Plan, Step, Term, View};
     pub use crate::resolve::SpecialCase;

@@ -67,12 +67,15 @@ impl Ufunc {
         self.definition.inputs
     }
 
-    /// The `#[param]` arguments, in the order written.
+    /// The `#[param]` arguments, in the order written. A struct, array or tuple appears as the
+    /// numbers and enums inside it.
     pub fn params(&self) -> impl ExactSizeIterator<Item = Parameter> + use<> {
         let definition = self.definition;
         definition.params.iter().enumerate().map(|(index, param)| Parameter {
             name: param.name,
+            argument: param.name.split(['.', '[']).next().unwrap_or(param.name),
             is_table: param.is_table,
+            variants: param.variants,
             has_default: definition.loops.iter().all(|one| one.params[index].1.is_some()),
         })
     }
@@ -130,12 +133,16 @@ impl fmt::Debug for Ufunc {
     }
 }
 
-/// A `#[param]` argument of a ufunc.
+/// A `#[param]` argument of a ufunc, or one number or enum inside it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Parameter {
-    /// Its name.
+    /// Its name, with the path inside a struct, array or tuple: `gas.model`, `rows[0].1`.
     pub name: &'static str,
+    /// The name of the whole argument: `gas`, `rows`.
+    pub argument: &'static str,
+    /// For an enum, each variant's name and the number that selects it. Otherwise empty.
+    pub variants: &'static [(&'static str, i32)],
     /// Whether it is a lookup table rather than one number.
     pub is_table: bool,
     /// Whether a call may leave it out.

@@ -7,7 +7,7 @@ macro_rules! pages {
     )+};
 }
 
-pages!(calling, devices, formulas, interop, language, methods, numpy);
+pages!(calling, devices, formulas, interop, items, language, methods, numpy);
 
 #[doc = include_str!("../../README.md")]
 mod readme {}

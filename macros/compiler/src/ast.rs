@@ -2,6 +2,7 @@
 
 use proc_macro2::Ident;
 
+use crate::export::Evaluated;
 use crate::report::Site;
 use crate::types::{Bindings, Scalar, Type};
 
@@ -10,6 +11,7 @@ pub struct Invocation {
     pub functions: Vec<Function>,
     /// `const` items, and the constant expressions in types and attributes.
     pub constants: Vec<ConstItem>,
+    pub types: Vec<TypeItem>,
     pub imports: Vec<Import>,
     /// The names that the patterns of all bodies bind.
     pub variables: Vec<Variable>,
@@ -17,6 +19,7 @@ pub struct Invocation {
 
 pub type FunctionId = usize;
 pub type ConstId = usize;
+pub type TypeId = usize;
 pub type LocalId = usize;
 pub type ExprId = usize;
 
@@ -26,13 +29,32 @@ pub struct Variable {
     pub mutability: Option<syn::Token![mut]>,
     /// Whether it is also a field's name, as in `Complex { re, im }`.
     pub is_shorthand: bool,
+    /// Whether its `let` gives it no value.
+    pub is_deferred: bool,
     /// The lint attributes around it, outermost first.
     pub levels: Vec<proc_macro2::TokenStream>,
     pub is_read: bool,
     pub is_assigned: bool,
 }
 
-/// A ufunc or helper of another invocation.
+/// A struct, enum or alias.
+pub struct TypeItem {
+    pub name: String,
+    pub site: Site,
+    pub generics: Vec<String>,
+    pub meaning: TypeMeaning,
+    /// Absent for an import.
+    pub syntax: Option<syn::Item>,
+}
+
+pub enum TypeMeaning {
+    Struct(Vec<(String, TypeExpr)>),
+    Alias(TypeExpr),
+    /// An enum, or an imported type with a [`Type::Variable`] for each generic.
+    Known(Type),
+}
+
+/// An item of another invocation.
 pub struct Import {
     pub name: String,
     pub path: syn::Path,
@@ -48,6 +70,8 @@ pub struct Function {
     pub instances: Vec<Bindings>,
     pub arguments: Vec<Argument>,
     pub result: TypeExpr,
+    /// How many fields the result has if it is a tuple, and otherwise 1.
+    pub outputs: usize,
     pub body: Body,
     pub flush_safe: bool,
     pub rules: Vec<Rule>,
@@ -90,6 +114,10 @@ pub struct ConstItem {
     /// Whether it stands inside a generic function.
     pub is_generic: bool,
     pub body: Body,
+    /// The value of an import, whose `body` means nothing.
+    pub imported: Option<Evaluated>,
+    /// The item, if it has a visibility and so exists outside the invocation too.
+    pub shared: Option<syn::ItemConst>,
 }
 
 #[derive(Clone)]
@@ -102,6 +130,7 @@ pub struct TypeExpr {
 pub enum TypeKind {
     Known(Type),
     Generic(String),
+    Named(TypeId, Vec<TypeExpr>),
     Complex(Box<TypeExpr>),
     Tuple(Vec<TypeExpr>),
     Array(Box<TypeExpr>, Box<TypeExpr>),
@@ -129,12 +158,14 @@ pub enum ExprKind {
     Const(ConstId),
     /// A const generic parameter.
     Length(String),
-    /// `T::PI`.
+    /// `T::PI`, or a variant of an enum.
     Associated(TypeExpr, Ident),
     Tuple(Vec<Expr>),
     Array(Vec<Expr>),
     Repeat(Box<Expr>, TypeExpr),
-    Field(Box<Expr>, Field),
+    /// `Type { name: value, ..base }`, or `Type(value)`.
+    Struct(TypeExpr, Vec<Named<Expr>>, Option<Box<Expr>>),
+    Field(Box<Expr>, String),
     Index(Box<Expr>, Box<Expr>),
     Neg(Box<Expr>),
     Not(Box<Expr>),
@@ -160,9 +191,13 @@ pub enum ExprKind {
     While(Box<Expr>, Box<Expr>),
     Loop(Box<Expr>),
     For(Box<For>),
-    Break(Option<Box<Expr>>),
-    Continue,
+    /// `'label: { … }`.
+    Labeled(Box<Expr>),
+    Break(Target, Option<Box<Expr>>),
+    Continue(Target),
     Return(Option<Box<Expr>>),
+    /// What `let x;` starts with.
+    Unset,
     /// Stands in after a reported mistake.
     Invalid,
 }
@@ -174,21 +209,14 @@ pub struct Number {
     pub suffix: Option<Scalar>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Field {
-    Position(usize),
-    Re,
-    Im,
-}
+/// The loop or labelled block that a jump leaves: how many others of its body are around it.
+pub type Target = usize;
 
-impl Field {
-    pub fn position(self) -> usize {
-        match self {
-            Field::Position(position) => position,
-            Field::Re => 0,
-            Field::Im => 1,
-        }
-    }
+/// A field of a struct literal or pattern.
+pub struct Named<T> {
+    pub site: Site,
+    pub name: String,
+    pub value: T,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -229,7 +257,7 @@ pub struct For {
     pub adaptors: Vec<Adaptor>,
     pub is_enumerated: bool,
     pub body: Expr,
-    /// Whether the body has a `break` or `continue` of this loop.
+    /// Whether the body has a `break` or `continue` that leaves it.
     pub has_jumps: bool,
 }
 
@@ -250,11 +278,55 @@ pub struct Pattern {
 
 pub enum PatternKind {
     Any,
-    Bind { local: LocalId, is_mutable: bool, inner: Option<Box<Pattern>> },
+    /// The alternatives of an `Or` bind the same locals.
+    Bind {
+        local: LocalId,
+        is_mutable: bool,
+        inner: Option<Box<Pattern>>,
+    },
     Tuple(Vec<Pattern>),
     Array(Vec<Pattern>),
-    Complex(Box<[Pattern; 2]>),
+    Struct {
+        ty: TypeExpr,
+        fields: Vec<Named<Pattern>>,
+        has_rest: bool,
+    },
     Or(Vec<Pattern>),
     Value(Expr),
-    Range { start: Option<Box<Expr>>, end: Option<Box<Expr>>, is_inclusive: bool },
+    Range {
+        start: Option<Box<Expr>>,
+        end: Option<Box<Expr>>,
+        is_inclusive: bool,
+    },
+}
+
+impl Pattern {
+    pub fn children(&self) -> Vec<&Pattern> {
+        match &self.kind {
+            PatternKind::Tuple(all) | PatternKind::Array(all) | PatternKind::Or(all) => {
+                all.iter().collect()
+            }
+            PatternKind::Struct { fields, .. } => fields.iter().map(|field| &field.value).collect(),
+            PatternKind::Bind { inner, .. } => inner.as_deref().into_iter().collect(),
+            PatternKind::Any | PatternKind::Value(_) | PatternKind::Range { .. } => Vec::new(),
+        }
+    }
+
+    /// The locals that it binds, some perhaps several times.
+    pub fn locals(&self) -> Vec<LocalId> {
+        let mut locals: Vec<LocalId> =
+            self.children().into_iter().flat_map(Pattern::locals).collect();
+        if let PatternKind::Bind { local, .. } = self.kind {
+            locals.push(local);
+        }
+        locals
+    }
+
+    /// Whether a local's value depends on which alternative matches.
+    pub fn binds_in_alternatives(&self) -> bool {
+        match self.kind {
+            PatternKind::Or(_) => !self.locals().is_empty(),
+            _ => self.children().into_iter().any(Pattern::binds_in_alternatives),
+        }
+    }
 }

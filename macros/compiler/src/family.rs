@@ -4,10 +4,11 @@ use proc_macro2::Ident;
 
 use crate::ast::{self, FunctionId, Role};
 use crate::ir::{Callee, Constant};
+use crate::leaves::leaves;
 use crate::parse::name_of;
 use crate::program::Program;
 use crate::report::Site;
-use crate::types::{Bindings, Type};
+use crate::types::{Bindings, Scalar, Type};
 use crate::valid;
 
 pub struct Family<'a> {
@@ -27,11 +28,26 @@ pub struct Member {
     pub compiled: Option<Compiled>,
 }
 
+impl Member {
+    /// The leaves of the parameters, each under a name such as `gas.model`.
+    pub fn params(&self, function: &ast::Function) -> Vec<(String, &Type)> {
+        let pairs = function.arguments.iter().zip(&self.arguments);
+        let mut params = Vec::new();
+        for (argument, ty) in pairs.filter(|(argument, _)| argument.is_param) {
+            let name = name_of(&argument.name);
+            params.extend(
+                leaves(ty).into_iter().map(|leaf| (format!("{name}{}", leaf.path), leaf.ty)),
+            );
+        }
+        params
+    }
+}
+
 pub struct Compiled {
     pub callee: Callee,
     /// The function that drivers call, with the parameters last.
     pub entry: Callee,
-    /// By parameter. Each value is a scalar or the parts of a complex number.
+    /// By leaf of a parameter. Each value is a scalar or the parts of a complex number.
     pub defaults: Vec<Option<Vec<Constant>>>,
     pub identity: Option<Vec<Constant>>,
 }
@@ -56,10 +72,14 @@ impl<'a> Family<'a> {
         self.first().role == Role::Ufunc
     }
 
-    /// A member's input types or, if `is_param`, its parameter types.
-    pub fn types<'m>(&self, member: &'m Member, is_param: bool) -> Vec<&'m Type> {
+    pub fn inputs<'m>(&self, member: &'m Member) -> Vec<&'m Type> {
         let pairs = self.first().arguments.iter().zip(&member.arguments);
-        pairs.filter(|(argument, _)| argument.is_param == is_param).map(|(_, ty)| ty).collect()
+        pairs.filter(|(argument, _)| !argument.is_param).map(|(_, ty)| ty).collect()
+    }
+
+    /// The parameters of a member's kernel: the leaves of those written, with their names.
+    pub fn params<'m>(&self, member: &'m Member) -> Vec<(String, &'m Type)> {
+        member.params(self.first())
     }
 
     pub fn reduce_options(&self) -> impl Iterator<Item = &'a ast::Reduce> + '_ {
@@ -115,8 +135,11 @@ fn member(program: &mut Program, family: &Family, id: FunctionId, bindings: &Bin
     }
     let params =
         function.arguments.iter().zip(&member.arguments).filter(|(argument, _)| argument.is_param);
-    let defaults =
-        params.map(|(param, ty)| number(program, param.default?, bindings, ty)).collect();
+    let mut defaults = Vec::new();
+    for (param, ty) in params.filter(|_| family.is_ufunc()) {
+        let whole = param.default.and_then(|id| program.constant(id, bindings, Some(ty.clone())));
+        defaults.extend(leaves(ty).iter().map(|leaf| leaf.of(&whole.as_ref()?.value)));
+    }
     let identity = identity(program, family, function, bindings, &member.result);
     member.compiled = callee.map(|callee| {
         let entry = program.with_params_last(id, bindings, callee.clone());
@@ -139,9 +162,46 @@ fn identity(
     }
     let (giver, shared) =
         family.overloads.iter().find_map(|other| Some((other, identity_of(other)?)))?;
+    if is_written_as_complex(&program.source.constants[shared].body.value) {
+        return complex_identity(program, giver, shared, result);
+    }
     // The giver's variables may not exist here, or may name a part; they stand for the result.
     let as_result = giver.generics.iter().map(|name| (name.clone(), result.clone()));
     number(program, shared, &Bindings(as_result.collect()), result)
+}
+
+/// Whether `value` is of the form `Complex::…` or `Complex { … }`.
+fn is_written_as_complex(value: &ast::Expr) -> bool {
+    use ast::ExprKind::{Associated, Construct, Struct};
+    match &value.kind {
+        Associated(ty, _) | Construct(ty, ..) | Struct(ty, ..) => {
+            matches!(ty.kind, ast::TypeKind::Complex(_))
+        }
+        _ => false,
+    }
+}
+
+/// A shared identity such as `Complex::<T>::ZERO`, whose variables stand for the result's parts.
+/// A real result takes its real part.
+fn complex_identity(
+    program: &mut Program,
+    giver: &ast::Function,
+    id: ast::ConstId,
+    result: &Type,
+) -> Option<Vec<Constant>> {
+    let scalar = result.part()?;
+    let part = if scalar.is_float() { scalar.held() } else { Scalar::F64 };
+    let as_part = giver.generics.iter().map(|name| (name.clone(), part.into()));
+    let parts = number(program, id, &Bindings(as_part.collect()), &Type::complex(part))?;
+    if result.is_complex() {
+        return Some(parts);
+    }
+    let real = Constant::from_float(scalar, parts[0].float());
+    if parts[1].float() != 0.0 || (!scalar.is_float() && real.int() as f64 != parts[0].float()) {
+        let message = format!("this is no `{result}`; give that overload an identity of its own");
+        program.report.error(program.source.constants[id].site, message);
+    }
+    Some(vec![real])
 }
 
 fn number(
@@ -162,7 +222,7 @@ fn route_target(
     types: &[Type],
 ) -> Option<usize> {
     let takes = |member: &Member| {
-        let inputs = family.types(member, false);
+        let inputs = family.inputs(member);
         match types {
             [only] => inputs.into_iter().all(|input| input == only),
             _ => inputs.into_iter().eq(types),

@@ -5,8 +5,10 @@
 mod ast;
 mod check;
 mod emit;
+mod export;
 mod family;
 mod ir;
+mod leaves;
 mod library;
 mod limits;
 mod link;
@@ -15,7 +17,6 @@ mod lower;
 mod parse;
 mod program;
 mod report;
-mod signature;
 mod types;
 mod valid;
 
@@ -36,17 +37,18 @@ pub fn expand(input: TokenStream) -> TokenStream {
         Err(error) => return error.into_compile_error(),
     };
     let mut report = Report::default();
-    let source = parse::invocation(&file, &mut report);
+    let source = parse::invocation(&file, &request.imported, &mut report);
     if let Some(import) = source.imports.get(request.imported.len()) {
-        return request.fetch_signatures(&import.path);
+        return request.fetch(&import.path);
     }
 
     let mut program = Program::new(&source, &request.imported, report);
     let families = family::families(&mut program);
     program.check_concrete_items();
+    let declared = program.declared();
     let Program { instances, mut report, .. } = program;
 
-    let mut tokens = emit::items(&request, &source, &families, &instances, &mut report);
+    let mut tokens = emit::items(&request, &source, &declared, &families, &instances, &mut report);
     // After a mistake, parts of a body may not have been read.
     if report.is_clean() {
         tokens.extend(lints::items(&source.variables));

@@ -27,8 +27,15 @@ pub const UNROLLED_ARRAY: u64 = 64;
 /// Copies of a body that nested unrolled loops may make.
 pub const UNROLLED_COPIES: u64 = 256;
 
-/// Scalars and arrays in one tuple, nested ones included.
+/// Scalars and arrays in one tuple or struct, nested ones included.
 pub const FIELDS: usize = 128;
 
 /// Nodes in the tree of one type; more than any type within the other limits needs.
 pub const TYPE_SIZE: usize = 16 * FIELDS;
+
+/// Parameters of one ufunc, counting each number and enum of a group. A kernel takes each as an
+/// argument, and WGSL allows 255 arguments, of which a complex number takes two.
+pub const PARAMETERS: usize = 64;
+
+/// Ways in which a pattern whose alternatives bind names can match.
+pub const ALTERNATIVES: usize = 64;

@@ -4,13 +4,14 @@
 //! user's own tokens and lint levels, in a function that does nothing else.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{quote, quote_spanned};
 
 use crate::ast::Variable;
 
 pub fn items(variables: &[Variable]) -> TokenStream {
     let is_suspect = |variable: &&Variable| {
         !variable.name.to_string().starts_with('_')
+            && variable.name != "self"
             && (!variable.is_read || (variable.mutability.is_some() && !variable.is_assigned))
     };
     let blocks: Vec<TokenStream> = variables.iter().filter(is_suspect).map(block).collect();
@@ -41,7 +42,8 @@ fn block(variable: &Variable) -> TokenStream {
         (false, _) => quote!(let #mutability #name = 0;),
     };
     let is_writable = mutability.is_some() || !variable.is_shorthand;
-    let write = (variable.is_assigned && is_writable).then(|| quote!(#name = 1;));
+    let write =
+        (variable.is_assigned && is_writable).then(|| quote_spanned!(name.span()=> #name = 1;));
     let read = variable.is_read.then(|| quote!(let _read = #name;));
     let nest = |inner, level| quote!(#level { #inner };);
     levels.iter().rev().fold(quote!({ #declaration #write #read };), nest)

@@ -1,14 +1,14 @@
-//! Compiles the instances of an invocation's functions and constants, each once and on demand.
+//! Compiles an invocation's function instances, constants and types, each once and on demand.
 
 use std::collections::HashMap;
 
-use crate::ast::{ConstId, FunctionId, Invocation, Role, TypeExpr, TypeKind};
+use crate::ast::{ConstId, FunctionId, Invocation, Role, TypeExpr, TypeId, TypeKind, TypeMeaning};
+use crate::export::{Evaluated, Export};
 use crate::ir::{self, Callee, Operand, Owner};
 use crate::parse::name_of;
 use crate::report::{Report, Site};
-use crate::signature::Signature;
-use crate::types::{Bindings, Scalar, Type, symbol};
-use crate::{check, limits, lower};
+use crate::types::{Bindings, Names, Scalar, Template, Type, symbol};
+use crate::{check, leaves, limits, lower};
 
 /// A function with its generics bound.
 pub struct Instance {
@@ -17,28 +17,31 @@ pub struct Instance {
     pub code: ir::Code,
 }
 
-/// The value of a constant expression, flattened.
-#[derive(Clone)]
-pub struct Evaluated {
-    pub ty: Type,
-    pub value: Vec<Operand>,
+/// What an invocation's types and shared constants stand for.
+pub struct Declared {
+    /// By [`TypeId`].
+    pub templates: Vec<Template>,
+    /// The type is invalid after a mistake.
+    pub constants: Vec<(ConstId, Evaluated)>,
 }
 
 pub struct Program<'a> {
     pub source: &'a Invocation,
-    /// The signatures that each import offers.
-    pub imported: &'a [Vec<Signature>],
+    /// What each import is.
+    pub imported: &'a [Export],
     pub report: Report,
     /// Callees come before their callers.
     pub instances: Vec<Instance>,
     compiled: HashMap<(FunctionId, Bindings), Option<Callee>>,
     evaluated: HashMap<(ConstId, Bindings, Option<Type>), Option<Evaluated>>,
+    templates: HashMap<TypeId, Template>,
+    open_types: Vec<TypeId>,
     open_functions: Vec<(FunctionId, Bindings)>,
     open_constants: Vec<ConstId>,
 }
 
 impl<'a> Program<'a> {
-    pub fn new(source: &'a Invocation, imported: &'a [Vec<Signature>], report: Report) -> Self {
+    pub fn new(source: &'a Invocation, imported: &'a [Export], report: Report) -> Self {
         Program {
             source,
             imported,
@@ -46,6 +49,8 @@ impl<'a> Program<'a> {
             instances: Vec::new(),
             compiled: HashMap::new(),
             evaluated: HashMap::new(),
+            templates: HashMap::new(),
+            open_types: Vec::new(),
             open_functions: Vec::new(),
             open_constants: Vec::new(),
         }
@@ -62,6 +67,20 @@ impl<'a> Program<'a> {
             if function.role == Role::Local && function.generics.is_empty() {
                 self.instance(id, &Bindings::default(), Site::from(&function.name));
             }
+        }
+    }
+
+    pub fn declared(&mut self) -> Declared {
+        let shared =
+            self.source.constants.iter().enumerate().filter(|(_, item)| item.shared.is_some());
+        let evaluate = |(id, _)| {
+            let evaluated = self.constant(id, &Bindings::default(), None);
+            (id, evaluated.unwrap_or(Evaluated { ty: Type::Invalid, value: Vec::new() }))
+        };
+        let constants = shared.map(evaluate).collect();
+        Declared {
+            templates: (0..self.source.types.len()).map(|id| self.template(id)).collect(),
+            constants,
         }
     }
 
@@ -86,6 +105,16 @@ impl<'a> Program<'a> {
         match &ty.kind {
             TypeKind::Known(known) => known.clone(),
             TypeKind::Generic(name) => bindings.get(name).cloned().unwrap_or(Type::Invalid),
+            TypeKind::Named(id, arguments) => {
+                let arguments: Vec<Type> = arguments.iter().map(inner).collect();
+                let named = self.template(*id).instantiate(&arguments);
+                // Each level of nesting can double a type.
+                if named.size() > limits::TYPE_SIZE {
+                    self.report.error(ty.site, check::too_large());
+                    return Type::Invalid;
+                }
+                if named.contains(&|inner| *inner == Type::Invalid) { Type::Invalid } else { named }
+            }
             TypeKind::Complex(part) => Type::complex(inner(part)),
             TypeKind::Tuple(fields) => Type::Tuple(fields.iter().map(inner).collect()),
             TypeKind::Array(element, length) => {
@@ -95,6 +124,47 @@ impl<'a> Program<'a> {
             TypeKind::Length(id) => self.length(*id, bindings).map_or(Type::Invalid, Type::Length),
             TypeKind::Inferred => hole(),
         }
+    }
+
+    /// What a struct, enum or alias stands for.
+    pub fn template(&mut self, id: TypeId) -> Template {
+        if let Some(known) = self.templates.get(&id) {
+            return known.clone();
+        }
+        let item = &self.source.types[id];
+        let template = |ty| Template { generics: item.generics.clone(), ty };
+        if self.open_types.contains(&id) {
+            self.report.error(item.site, "this type contains itself; kernels have no pointers");
+            return template(Type::Invalid);
+        }
+        if self.open_types.len() == limits::NESTING {
+            let limit = limits::NESTING;
+            self.report.error(item.site, format!("types nest over {limit} deep; merge some"));
+            return template(Type::Invalid);
+        }
+        self.open_types.push(id);
+        let variables =
+            item.generics.iter().map(|name| (name.clone(), Type::Variable(name.clone())));
+        let bindings = Bindings(variables.collect());
+        let mut resolve = |ty| self.resolve(ty, &bindings, &mut || Type::Invalid);
+        let ty = match &item.meaning {
+            TypeMeaning::Known(ty) => ty.clone(),
+            TypeMeaning::Alias(ty) => resolve(ty),
+            TypeMeaning::Struct(fields) => {
+                let names = Names {
+                    name: item.name.clone(),
+                    fields: fields.iter().map(|(name, _)| name.clone()).collect(),
+                };
+                let fields = fields.iter().map(|(_, ty)| resolve(ty)).collect();
+                Type::Struct(names.into(), bindings.types().cloned().collect(), fields)
+            }
+        };
+        self.open_types.pop();
+        let is_valid = !ty.contains(&|inner| *inner == Type::Invalid)
+            && crate::valid::type_item(item, &ty, &mut self.report);
+        let template = template(if is_valid { ty } else { Type::Invalid });
+        self.templates.insert(id, template.clone());
+        template
     }
 
     fn length(&mut self, id: ConstId, bindings: &Bindings) -> Option<u32> {
@@ -125,6 +195,9 @@ impl<'a> Program<'a> {
         expected: Option<Type>,
     ) -> Option<Evaluated> {
         let item = &self.source.constants[id];
+        if let Some(imported) = &item.imported {
+            return Some(imported.clone()).filter(|imported| imported.ty != Type::Invalid);
+        }
         let is_generic = item.is_generic || item.ty.is_none();
         let key = (id, if is_generic { bindings.clone() } else { Bindings::default() }, expected);
         if let Some(known) = self.evaluated.get(&key) {
@@ -206,7 +279,7 @@ impl<'a> Program<'a> {
         Callee { owner: Owner::Local, symbol: format!("{name}_{}", self.instances.len()) }
     }
 
-    /// A function that takes a ufunc's inputs first and its parameters last, as drivers pass them.
+    /// A function that takes a ufunc's inputs and then the leaves of its parameters, as drivers do.
     pub fn with_params_last(
         &mut self,
         id: FunctionId,
@@ -214,19 +287,26 @@ impl<'a> Program<'a> {
         callee: Callee,
     ) -> Callee {
         let is_param = self.source.functions[id].arguments.iter().map(|argument| argument.is_param);
-        if is_param.clone().is_sorted() {
+        let (types, result) = self.signature(id, bindings);
+        let is_direct = |(is_param, ty): (bool, &Type)| !is_param || leaves::are_slots(ty);
+        if is_param.clone().is_sorted() && is_param.clone().zip(&types).all(is_direct) {
             return callee;
         }
-        let (types, result) = self.signature(id, bindings);
         let mut order: Vec<(bool, usize)> = is_param.zip(0..).collect();
         order.sort();
         let mut builder = ir::Builder::default();
         let mut arguments = vec![Vec::new(); types.len()];
-        for (_, position) in order {
+        let mut scalars = Vec::new();
+        for leaf in order.iter().flat_map(|&(_, position)| leaves::leaves(&types[position])) {
             let declare = |slot| Operand::Value(builder.declare(slot));
-            arguments[position] = types[position].slots().into_iter().map(declare).collect();
+            scalars.push(leaf.ty.slots().into_iter().map(declare).collect());
         }
-        let count = builder.slots.len();
+        let (count, mut scalars) = (builder.slots.len(), scalars.into_iter());
+        for (_, position) in order {
+            arguments[position] = leaves::gather(&mut builder, &types[position], |_| {
+                scalars.next().unwrap_or_default()
+            });
+        }
         let values = builder.call(0, arguments.concat(), &result.slots());
         let code = ir::Code { function: builder.finish(count, values), callees: vec![callee] };
         let callee = self.local_callee(id);

@@ -1,9 +1,10 @@
 //! The types of the body language.
 
 use std::fmt;
+use std::rc::Rc;
 
 pub use ufunc_ir::Scalar;
-use ufunc_ir::Scalar::{F32, F64, Usize};
+use ufunc_ir::Scalar::{F32, F64, I32, Usize};
 use ufunc_ir::{Shape, Slot};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -11,16 +12,55 @@ pub enum Type {
     Scalar(Scalar),
     Complex(Box<Type>),
     Tuple(Vec<Type>),
+    /// A struct, with its generic arguments and then the types of its fields.
+    Struct(Rc<Names>, Vec<Type>, Vec<Type>),
+    /// Held as its discriminant, an `i32`.
+    Enum(Rc<Enum>),
     /// An element type and a [`Type::Length`].
     Array(Box<Type>, Box<Type>),
     /// An array's length. As a type, it is inferred like any other.
     Length(u32),
     /// A run-time lookup table, `&[T]`.
     Table(Box<Type>),
+    /// A generic parameter, inside a [`Template`].
+    Variable(String),
     /// Not inferred yet.
     Unknown(usize),
     /// Stands in after a reported mistake, and agrees with everything.
     Invalid,
+}
+
+/// The names of a struct and of its fields. Those of a tuple struct are `0`, `1`….
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Names {
+    pub name: String,
+    pub fields: Vec<String>,
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Enum {
+    pub name: String,
+    /// Each with its discriminant. There is at least one.
+    pub variants: Vec<(String, i32)>,
+}
+
+/// What the name of a struct, enum or alias stands for.
+#[derive(Clone)]
+pub struct Template {
+    pub generics: Vec<String>,
+    pub ty: Type,
+}
+
+impl Template {
+    pub fn instantiate(&self, arguments: &[Type]) -> Type {
+        self.ty.map(&|ty| match ty {
+            Type::Variable(name) => {
+                let at = self.generics.iter().position(|generic| generic == name);
+                at.and_then(|at| arguments.get(at)).cloned().unwrap_or(Type::Invalid)
+            }
+            other => other.clone(),
+        })
+    }
 }
 
 impl From<Scalar> for Type {
@@ -90,6 +130,41 @@ impl Type {
         }
     }
 
+    /// The names and types of what `.name` can select.
+    pub fn members(&self) -> Vec<(String, &Type)> {
+        match self {
+            Type::Complex(part) => vec![("re".into(), part), ("im".into(), part)],
+            Type::Tuple(fields) => (0..).map(|at: usize| at.to_string()).zip(fields).collect(),
+            Type::Struct(names, _, fields) => names.fields.iter().cloned().zip(fields).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The position and type of a member.
+    pub fn member(&self, name: &str) -> Option<(usize, &Type)> {
+        let mut members = self.members().into_iter().enumerate();
+        members.find_map(|(at, (known, ty))| (known == name).then_some((at, ty)))
+    }
+
+    /// Whether a parameter of this type is passed as its leaves.
+    pub fn is_group(&self) -> bool {
+        matches!(self, Type::Tuple(_) | Type::Struct(..) | Type::Enum(_) | Type::Array(..))
+    }
+
+    /// Whether two types differ at most in their children.
+    pub fn is_like(&self, other: &Type) -> bool {
+        match (self, other) {
+            (Type::Struct(ours, ..), Type::Struct(theirs, ..)) if ours != theirs => false,
+            _ => match self.children().len() {
+                0 => self == other,
+                count => {
+                    std::mem::discriminant(self) == std::mem::discriminant(other)
+                        && count == other.children().len()
+                }
+            },
+        }
+    }
+
     /// An inferred array's length.
     pub fn length(&self) -> Option<u32> {
         match self {
@@ -104,6 +179,7 @@ impl Type {
             Type::Complex(inner) | Type::Table(inner) => vec![inner],
             Type::Array(element, length) => vec![element, length],
             Type::Tuple(fields) => fields.iter().collect(),
+            Type::Struct(_, arguments, fields) => arguments.iter().chain(fields).collect(),
             _ => Vec::new(),
         }
     }
@@ -126,6 +202,10 @@ impl Type {
             Type::Table(element) => Type::Table(boxed(element)),
             Type::Array(element, length) => Type::Array(boxed(element), boxed(length)),
             Type::Tuple(fields) => Type::Tuple(fields.iter().map(|f| f.map(replace)).collect()),
+            Type::Struct(names, arguments, fields) => {
+                let each = |all: &[Type]| all.iter().map(|ty| ty.map(replace)).collect();
+                Type::Struct(names.clone(), each(arguments), each(fields))
+            }
             innermost => replace(innermost),
         }
     }
@@ -140,7 +220,10 @@ impl Type {
         match self {
             Type::Scalar(scalar) => vec![Slot::one(scalar.held())],
             Type::Complex(part) => part.slots().repeat(2),
-            Type::Tuple(fields) => fields.iter().flat_map(Type::slots).collect(),
+            Type::Enum(_) => vec![Slot::one(I32)],
+            Type::Tuple(fields) | Type::Struct(_, _, fields) => {
+                fields.iter().flat_map(Type::slots).collect()
+            }
             Type::Table(element) => {
                 let table = |part: Scalar| Slot { scalar: part.held(), shape: Shape::Table };
                 element.part().map(table).into_iter().collect()
@@ -153,7 +236,7 @@ impl Type {
                 };
                 element.slots().into_iter().map(repeat).collect()
             }
-            Type::Length(_) | Type::Unknown(_) | Type::Invalid => Vec::new(),
+            Type::Length(_) | Type::Variable(_) | Type::Unknown(_) | Type::Invalid => Vec::new(),
         }
     }
 
@@ -164,6 +247,7 @@ impl Type {
         match self {
             Type::Complex(_) => format!("c{}", self.part().map_or(0, |part| 2 * part.bits())),
             Type::Tuple(fields) => tagged(&format!("t{}", fields.len()), inner()),
+            Type::Struct(names, ..) => tagged(&names.name, inner()),
             Type::Array(..) => tagged("array", inner()),
             Type::Table(_) => tagged("table", inner()),
             other => other.to_string(),
@@ -189,6 +273,14 @@ impl fmt::Display for Type {
             Type::Complex(part) => write!(formatter, "Complex<{part}>"),
             Type::Tuple(fields) if fields.len() == 1 => write!(formatter, "({},)", fields[0]),
             Type::Tuple(fields) => write!(formatter, "({})", list(fields)),
+            Type::Struct(names, arguments, _) if arguments.is_empty() => {
+                formatter.write_str(&names.name)
+            }
+            Type::Struct(names, arguments, _) => {
+                write!(formatter, "{}<{}>", names.name, list(arguments))
+            }
+            Type::Enum(declared) => formatter.write_str(&declared.name),
+            Type::Variable(name) => formatter.write_str(name),
             Type::Array(element, length) => write!(formatter, "[{element}; {length}]"),
             Type::Length(length) => write!(formatter, "{length}"),
             Type::Table(element) => write!(formatter, "&[{element}]"),

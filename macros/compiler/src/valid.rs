@@ -1,11 +1,11 @@
 //! The rules for declarations. Each has a function of its own.
 
-use crate::ast::{Function, Invocation, Role, TypeKind};
+use crate::ast::{Function, Invocation, Role, TypeItem, TypeKind};
 use crate::family::Member;
-use crate::limits;
 use crate::parse::name_of;
 use crate::report::{Report, Site};
 use crate::types::{Bindings, Scalar, Type};
+use crate::{check, leaves, limits};
 
 /// The methods of a call's builder, besides `run` and those that start so.
 const CALL_OPTIONS: &[&str] =
@@ -51,6 +51,10 @@ pub fn member(
     }
     if function.role == Role::Ufunc {
         faults.extend(operands_are_dtypes(function, member));
+        faults.extend(
+            params_are_countable(function, member)
+                .or_else(|| params_agree(function, member, earlier)),
+        );
     }
     let is_invalid = |ty: &Type| ty.contains(&|inner| *inner == Type::Invalid);
     if member.arguments.iter().chain([&member.result]).any(is_invalid) {
@@ -71,6 +75,15 @@ fn operands_are_dtypes(function: &Function, member: &Member) -> Vec<(Site, Strin
                 "a lookup table has no default; remove it".into()
             }
             Type::Table(_) => continue,
+            group if group.is_group() && argument.is_param => {
+                if !group.contains(&|inner| *inner == Type::UNIT) {
+                    continue;
+                }
+                "a parameter cannot hold `()`; remove that part".into()
+            }
+            Type::Struct(..) | Type::Enum(_) => format!(
+                "`{ty}` is not a dtype; write `#[param]` before it, or take one number per argument"
+            ),
             dtype if dtype.is_dtype() => continue,
             other => format!(
                 "`{other}` is not a dtype; take one number or `bool` per argument, and `u32` for `usize`"
@@ -83,8 +96,64 @@ fn operands_are_dtypes(function: &Function, member: &Member) -> Vec<(Site, Strin
         let message =
             format!("a ufunc returns a dtype or a flat tuple of dtypes, not `{}`", member.result);
         faults.push((function.result.site, message));
+    } else if outputs.len() != function.outputs {
+        faults.push((function.result.site, "write this tuple out, to show the outputs".into()));
     }
     faults
+}
+
+fn leaf_count(function: &Function, member: &Member) -> usize {
+    let pairs = function.arguments.iter().zip(&member.arguments);
+    let counts = pairs.filter(|(argument, _)| argument.is_param).map(|(_, ty)| leaves::count(ty));
+    counts.fold(0, usize::saturating_add)
+}
+
+fn params_are_countable(function: &Function, member: &Member) -> Option<(Site, String)> {
+    let (count, limit) = (leaf_count(function, member), limits::PARAMETERS);
+    let message = || {
+        format!(
+            "a ufunc's parameters hold at most {limit} numbers, not {count}; pass a long array as \
+             a lookup table, `&[T]`"
+        )
+    };
+    (count > limit).then(|| (Site::from(&function.name), message()))
+}
+
+/// All loops of a ufunc share one list of parameters.
+fn params_agree(
+    function: &Function,
+    member: &Member,
+    earlier: &[Member],
+) -> Option<(Site, String)> {
+    let first = earlier.iter().find(|first| first.compiled.is_some())?;
+    let outline = |member: &Member| -> Vec<_> {
+        let as_enum = |ty: &Type| matches!(ty, Type::Enum(_)).then(|| ty.clone());
+        member.params(function).into_iter().map(|(name, ty)| (name, as_enum(ty))).collect()
+    };
+    let message =
+        "the parameters of all loops need the same fields, lengths and enums; match the first";
+    let agrees = leaf_count(function, first) == leaf_count(function, member)
+        && outline(first) == outline(member);
+    (!agrees).then(|| (Site::from(&function.name), message.into()))
+}
+
+/// Checks what a struct, enum or alias stands for. Gives whether it passed.
+pub fn type_item(item: &TypeItem, ty: &Type, report: &mut Report) -> bool {
+    let is_unused = |name: &&String| {
+        let is_it = |inner: &Type| matches!(inner, Type::Variable(own) if own == *name);
+        match ty {
+            Type::Struct(_, _, fields) => !fields.iter().any(|field| field.contains(&is_it)),
+            other => !other.contains(&is_it),
+        }
+    };
+    let fault = match ty {
+        Type::Table(_) => Some("a lookup table has no alias; write `&[T]` on the argument".into()),
+        _ if let Some(name) = item.generics.iter().find(is_unused) => {
+            Some(format!("`{name}` is never used; remove it"))
+        }
+        _ => check::fault_of(ty),
+    };
+    fault.inspect(|fault| report.error(item.site, fault)).is_none()
 }
 
 fn name_is_not_a_type(function: &Function, report: &mut Report) {
@@ -119,7 +188,7 @@ fn overload_agrees(first: &Function, function: &Function, report: &mut Report) {
         "visibility"
     } else if function.arguments.len() != first.arguments.len() {
         "number of arguments"
-    } else if function.role == Role::Ufunc && output_count(function) != output_count(first) {
+    } else if function.role == Role::Ufunc && function.outputs != first.outputs {
         "number of outputs"
     } else if params(function) != params(first) {
         "parameters"
@@ -134,13 +203,6 @@ fn overload_agrees(first: &Function, function: &Function, report: &mut Report) {
     );
 }
 
-pub fn output_count(function: &Function) -> usize {
-    match &function.result.kind {
-        TypeKind::Tuple(fields) => fields.len().max(1),
-        _ => 1,
-    }
-}
-
 fn input_count(function: &Function) -> usize {
     function.arguments.iter().filter(|argument| !argument.is_param).count()
 }
@@ -152,7 +214,7 @@ fn operands_are_countable(function: &Function, report: &mut Report) {
             &function.name,
             "a ufunc needs an input; add an argument that is not a `#[param]`",
         );
-    } else if input_count(function) + output_count(function) > limit {
+    } else if input_count(function) + function.outputs > limit {
         report.error(
             &function.name,
             format!("a ufunc has at most {limit} inputs and outputs; split this one"),
@@ -194,7 +256,7 @@ fn rules_have_the_arity(function: &Function, report: &mut Report) {
 
 fn reduction_is_binary(function: &Function, report: &mut Report) {
     if let Some(reduce) = &function.reduce
-        && (input_count(function), output_count(function)) != (2, 1)
+        && (input_count(function), function.outputs) != (2, 1)
     {
         report
             .error(reduce.site, "only a ufunc with two inputs and one output reduces; remove this");

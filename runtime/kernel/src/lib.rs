@@ -8,6 +8,7 @@ mod cpu;
 pub mod link;
 pub mod math;
 pub mod operators;
+mod record;
 pub mod table;
 
 pub use ufunc_ir::{DType, ParseDTypeError};
@@ -43,6 +44,7 @@ pub mod __private {
     pub use crate::cpu::lookup::{Table, TableElement, lookup};
     pub use crate::cpu::update::{binary_code, reorderable_code};
     pub use crate::cpu::{ScalarFunction, scalar, vector};
+    pub use crate::record::Record;
     pub use crate::{__surface as surface, DType, cast, math, operators, table};
 
     pub mod types {

@@ -7,6 +7,8 @@ use pyo3::types::{PyDict, PyFloat, PyInt, PyString, PyTuple};
 use smallvec::SmallVec;
 use ufunc_runtime::Ufunc;
 
+use crate::params::{by_argument, quoted};
+
 /// The ways to apply a ufunc.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Method {
@@ -73,8 +75,8 @@ impl<'py> Arguments<'py> {
         for (key, value) in keywords {
             let key = key.cast::<PyString>()?.to_str()?;
             // A parameter hides NumPy's keyword of the same name, which has substitutes.
-            if let Some(param) = self.ufunc.params().find(|param| param.name == key) {
-                self.params.push((param.name, value));
+            if let Some(param) = self.ufunc.params().find(|param| param.argument == key) {
+                self.params.push((param.argument, value));
             } else if key == "sig" && self.method.keywords().contains(&"signature") {
                 if keywords.contains("signature")? {
                     return Err(self.misuse("got both 'sig' and 'signature'"));
@@ -184,7 +186,7 @@ impl<'py> Arguments<'py> {
     }
 
     fn param_names(&self) -> String {
-        Vec::from_iter(self.ufunc.params().map(|param| format!("'{}'", param.name))).join(", ")
+        quoted(&Vec::from_iter(by_argument(self.ufunc).iter().map(|param| param.argument)))
     }
 
     #[inline]

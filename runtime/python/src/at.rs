@@ -9,13 +9,14 @@ use pyo3::types::{IntoPyDict, PyTuple};
 use ufunc_runtime::Operand;
 
 use crate::arguments::Arguments;
-use crate::call::{detach_if, has_long_table, is_long, params};
+use crate::call::{detach_if, has_long_table, is_long};
 use crate::device::DeviceView;
 use crate::error::OrRaise;
 use crate::host;
 use crate::input::{Input, Value};
 use crate::key::Selection;
 use crate::output::{Outputs, not_an_array};
+use crate::params::params;
 
 type Object<'py> = Bound<'py, PyAny>;
 

@@ -13,6 +13,7 @@ use crate::dtype;
 use crate::error::OrRaise;
 use crate::input::{Input, Value, beyond_floats};
 use crate::output::Outputs;
+use crate::params::params;
 
 /// Taking the GIL back can cost a whole time slice, so a call on fewer elements keeps it.
 pub const MIN_DETACHED_LEN: usize = 4096;
@@ -54,16 +55,6 @@ pub fn run<'py>(arguments: &Arguments<'py>) -> PyResult<Vec<Array>> {
     let made = detach_if(arguments.py, is_long, || call.run_partly_into(views)).or_raise()?;
     outputs.commit()?;
     Ok(made)
-}
-
-/// The values of the `#[param]` arguments.
-#[inline]
-pub fn params<'py>(arguments: &Arguments<'py>) -> PyResult<Vec<(&'static str, Value<'py>)>> {
-    let mut params = Vec::new();
-    for (name, value) in arguments.params.iter().filter(|(_, value)| !value.is_none()) {
-        params.push((*name, Value::finite(value)?));
-    }
-    Ok(params)
 }
 
 /// Whether a call that broadcasts `arrays` may take long. Any call on a GPU may have to wait.

@@ -36,6 +36,7 @@ mod methods;
 mod namesakes;
 mod output;
 mod overrides;
+mod params;
 mod plain;
 mod sharing;
 mod signature;

@@ -6,12 +6,13 @@ use pyo3::types::{PyBool, PyTuple};
 use ufunc_runtime::{Array, ArrayRef, DType, Device, MAX_DIMS, Reduce, Ufunc};
 
 use crate::arguments::{Arguments, Method};
-use crate::call::{MIN_DETACHED_LEN, detach_if, has_long_table, is_long, params};
+use crate::call::{MIN_DETACHED_LEN, detach_if, has_long_table, is_long};
 use crate::device::DeviceView;
 use crate::dtype;
 use crate::error::OrRaise;
 use crate::input::{Input, Value};
 use crate::output::Outputs;
+use crate::params::params;
 
 /// Refuses a method that `ufunc` cannot have, before its arguments are looked at.
 #[inline]

@@ -69,7 +69,7 @@ pub(crate) struct Description {
     inputs: Vec<String>,
     outputs: usize,
     cores: Vec<Vec<usize>>,
-    params: Vec<(String, bool)>,
+    params: Vec<Param>,
     loops: Vec<Loop>,
     rules: Vec<(Vec<Vec<usize>>, Option<usize>)>,
     reorderable: bool,
@@ -79,6 +79,14 @@ pub(crate) struct Description {
     /// An input's index, its value, and the function that then takes over.
     #[pyo3(default)]
     special_cases: Vec<(usize, f64, Description)>,
+}
+
+#[derive(FromPyObject, IntoPyObject)]
+#[pyo3(from_item_all)]
+struct Param {
+    name: String,
+    is_table: bool,
+    variants: Vec<(String, i32)>,
 }
 
 #[derive(FromPyObject, IntoPyObject)]
@@ -125,7 +133,11 @@ impl Description {
     pub fn of(ufunc: &Ufunc) -> Description {
         let definition = ufunc.definition();
         let mut fragments = Fragments::default();
-        let params = definition.params.iter().map(|param| (param.name.into(), param.is_table));
+        let params = definition.params.iter().map(|param| Param {
+            name: param.name.into(),
+            is_table: param.is_table,
+            variants: param.variants.iter().map(|&(name, value)| (name.into(), value)).collect(),
+        });
         let rules = definition.rules.iter().map(|rule| {
             (rule.inputs.iter().map(|dtypes| positions(dtypes)).collect(), rule.target)
         });
@@ -164,8 +176,11 @@ impl Description {
                 assertions: leak_each(fragment.assertions, |(code, text)| (code, &*text.leak())),
             }));
         }
-        let params =
-            leak_each(self.params, |(name, is_table)| table::Param { name: name.leak(), is_table });
+        let params = leak_each(self.params, |param| table::Param {
+            name: param.name.leak(),
+            is_table: param.is_table,
+            variants: leak_each(param.variants, |(name, value)| (&*name.leak(), value)),
+        });
         table::Definition {
             name: self.name.leak(),
             docs: self.docs.leak(),

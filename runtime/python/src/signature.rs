@@ -5,11 +5,13 @@ use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyTuple};
 use ufunc_runtime::Ufunc;
 
+use crate::params::by_argument;
+
 /// The first line of a docstring.
 pub fn usage(ufunc: &Ufunc) -> String {
-    let params = ufunc
-        .params()
-        .map(|param| format!("{}{}, ", param.name, if param.has_default { "=..." } else { "" }));
+    let params = by_argument(ufunc).into_iter().map(|param| {
+        format!("{}{}, ", param.argument, if param.has_default { "=..." } else { "" })
+    });
     format!(
         "{}({}, /, out=None, *, {}where=True, casting='same_kind', order='K', dtype=None, \
          subok=True, signature=None)",
@@ -39,7 +41,7 @@ pub fn inspect<'py>(py: Python<'py>, ufunc: &Ufunc) -> PyResult<Bound<'py, PyAny
         ("subok", true.into_bound_py_any(py)?),
         ("signature", none.clone()),
     ];
-    let is_param = |name: &str| ufunc.params().any(|param| param.name == name);
+    let is_param = |name: &str| ufunc.params().any(|param| param.argument == name);
 
     let mut all = Vec::new();
     for &name in ufunc.input_names() {
@@ -52,12 +54,12 @@ pub fn inspect<'py>(py: Python<'py>, ufunc: &Ufunc) -> PyResult<Bound<'py, PyAny
     }
     // A parameter such as `lambda` can be given only in a dict.
     let mut has_reserved_name = false;
-    for param in ufunc.params() {
-        if keyword.call_method1("iskeyword", (param.name,))?.is_truthy()? {
+    for param in by_argument(ufunc) {
+        if keyword.call_method1("iskeyword", (param.argument,))?.is_truthy()? {
             has_reserved_name = true;
         } else {
             let default = if param.has_default { &none } else { &required };
-            all.push(parameter(param.name, "KEYWORD_ONLY", default)?);
+            all.push(parameter(param.argument, "KEYWORD_ONLY", default)?);
         }
     }
     for (name, default) in options.iter().filter(|(name, _)| !is_param(name)) {

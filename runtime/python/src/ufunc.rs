@@ -104,8 +104,10 @@ impl PyUfunc {
 
 /// Whether `value` leaves the parameter `name` at its default in every loop.
 fn is_default(ufunc: &Ufunc, name: &str, value: &Bound<'_, PyAny>) -> bool {
-    let Some(index) = ufunc.params().position(|param| param.name == name) else { return false };
-    let is_number = value.is_instance_of::<PyInt>() || value.is_instance_of::<PyFloat>();
+    let Some(index) = ufunc.params().position(|param| param.argument == name) else { return false };
+    let is_plain = ufunc.params().any(|param| param.name == name && param.variants.is_empty());
+    let is_number =
+        is_plain && (value.is_instance_of::<PyInt>() || value.is_instance_of::<PyFloat>());
     ufunc.definition().loops.iter().all(|one| match one.params[index].1 {
         Some(_) if value.is_none() => true,
         Some(Constant::Bool(default)) if is_number => value.eq(default).unwrap_or(false),

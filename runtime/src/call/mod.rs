@@ -149,6 +149,7 @@ impl<'a> Call<'a> {
     }
 
     /// Sets the parameter called `name` to a number, or to a 1-D array if it is a lookup table.
+    /// A struct, array or tuple is set part by part, as in `"gas.a"`, and an enum to `variant as i32`.
     pub fn param(mut self, name: &str, value: impl Into<Operand<'a>>) -> Self {
         self.params.set_named(self.ufunc, name, value.into());
         self

@@ -16,6 +16,16 @@ use crate::{ArrayRef, Casting, DType, Operand, Ufunc, cast};
 /// Kernels index tables with 32 bits, and count two scalars for a complex element.
 const MAX_TABLE_LEN: usize = i32::MAX as usize;
 
+/// A Rust value that parameter `AT` of the ufunc `Definition` takes as a struct, enum, array or tuple.
+#[diagnostic::on_unimplemented(
+    message = "this parameter does not take a `{Self}`",
+    label = "no loop of the ufunc gives the parameter this type"
+)]
+pub trait Group<Definition, const AT: usize> {
+    /// Sets each number inside it.
+    fn set(self, call: &mut crate::Call<'_>);
+}
+
 /// The parameters that a caller has set.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Arguments<'a> {
@@ -128,6 +138,13 @@ impl<'a> Arguments<'a> {
                 Ok(Param::Number(Number::from(default).to_held(dtype.held())))
             }
             (Argument::Number(number), _) if !param.is_table => {
+                let is_it = |&(_, value): &(&str, i32)| *number == Number::Int(value.into());
+                if !param.variants.is_empty() && !param.variants.iter().any(is_it) {
+                    let known =
+                        param.variants.iter().map(|(name, value)| format!("{value} ({name})"));
+                    let known = Vec::from_iter(known).join(", ");
+                    return Err(refusal(&format!("is an enum, and takes {known}, not {number}")));
+                }
                 if number.kind() > Kind::of(dtype) {
                     return Err(refusal(&format!(
                         "has dtype {dtype} here, which cannot hold {number}"

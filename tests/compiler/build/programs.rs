@@ -3,6 +3,9 @@
 //! Each is written twice from one seed: for `ufunc!`, and as plain Rust over the `Rules` trait of the
 //! test. So rustc is the independent evaluator.
 
+mod items;
+mod jumps;
+
 use std::fmt::Write;
 
 use fastrand::Rng;
@@ -56,11 +59,15 @@ struct Generator {
     /// The argument and result type of each helper so far.
     helpers: Vec<[Type; 2]>,
     may_jump: bool,
+    /// The jumps to labels that may stand here, such as `continue 'l3`.
+    jumps: Vec<String>,
+    /// The constants, and the parts of the parameter.
+    globals: Vec<Local>,
 }
 
 impl Generator {
     fn program(mut self, is_large: bool) -> (String, Vec<Type>) {
-        let mut text = String::new();
+        let mut text = self.items();
         let (helpers, depth) = if is_large { (2, 2) } else { (0, 0) };
         for number in 0..helpers {
             let [argument, result] = [self.any_type(), self.any_type()];
@@ -74,11 +81,17 @@ impl Generator {
     }
 
     fn function(&mut self, name: &str, inputs: &[Type], results: &[Type], depth: u32) -> String {
-        self.locals.clear();
+        self.locals = self.globals.clone();
         self.results = results.to_vec();
-        let arguments: Vec<String> =
+        let mut arguments: Vec<String> =
             inputs.iter().map(|ty| format!("mut {}: {ty}", self.declare(ty, true, 0))).collect();
-        let statements: String = (0..2 + 2 * depth).map(|_| self.statement(depth)).collect();
+        let mut statements = String::new();
+        if name == "compute" && !self.is_reference {
+            arguments.push("#[param(default = SETTINGS)] settings: Settings".into());
+        } else {
+            statements += "let settings = SETTINGS;";
+        }
+        statements.extend((0..2 + 2 * depth).map(|_| self.statement(depth)));
         format!(
             "fn {name}({}) -> ({}) {{ {statements} {} }}\n",
             arguments.join(", "),
@@ -121,6 +134,7 @@ impl Generator {
             1..=3 if self.may_jump => {
                 format!("if {} {{ {}; }}", self.expr("bool", 2), self.pick(&["break", "continue"]))
             }
+            4..=6 => self.labeled_jump(),
             _ => String::new(),
         };
         self.locals.truncate(scope);
@@ -136,6 +150,14 @@ impl Generator {
 
     fn statement(&mut self, depth: u32) -> String {
         let ty = self.any_type();
+        match self.random.u32(..32) {
+            0 | 1 => return self.struct_variable(ty),
+            2 | 3 => return self.late_variable(ty),
+            4 | 5 => return self.destructuring(),
+            6 => return self.labeled_loops(),
+            7 if depth > 0 => return self.labeled_statements(depth - 1),
+            _ => {}
+        }
         match self.random.u32(..if depth == 0 { 7 } else { 12 }) {
             0 | 1 => {
                 let (value, is_mutable) = (self.expr(ty, 3), self.random.bool());
@@ -276,7 +298,10 @@ impl Generator {
 
     fn expr(&mut self, ty: Type, depth: u32) -> String {
         let Some(inner) = depth.checked_sub(1) else { return self.leaf(ty) };
-        match self.random.u32(..14) {
+        match self.random.u32(..17) {
+            14 if inner < 2 => self.enum_match(ty, inner),
+            15 if inner < 2 => self.alternatives(ty, inner),
+            16 if inner < 2 => self.labeled_value(ty, inner),
             0 => self.leaf(ty),
             1 => format!(
                 "(if {} {{ {} }} else {{ {} }})",
@@ -341,11 +366,27 @@ impl Generator {
         }
     }
 
+    /// A method that gives two results, joined. Rust has most of them for unsigned types only.
+    fn words(&mut self, a: &str, ty: Type) -> String {
+        let (b, c, bit) = (self.leaf(ty), self.leaf(ty), self.leaf("bool"));
+        let call = match self.random.u32(..if ty.starts_with('u') { 6 } else { 1 }) {
+            0 => format!("overflowing_pow({b} as u32 & 15)"),
+            1 => format!("carrying_add({b}, {bit})"),
+            2 => format!("borrowing_sub({b}, {bit})"),
+            3 => format!("carrying_mul({b}, {c})"),
+            4 => format!("carrying_mul_add({b}, {c}, {b})"),
+            _ if self.is_reference => format!("carrying_mul({b}, 0)"),
+            _ => format!("widening_mul({b})"),
+        };
+        format!("({{ let (first, second) = {a}.{call}; first ^ second as {ty} }})")
+    }
+
     fn integer(&mut self, ty: Type, depth: u32) -> String {
         const ARITHMETIC: [(&str, &str); 5] =
             [("+", "plus"), ("-", "minus"), ("*", "times"), ("/", "over"), ("%", "modulo")];
         let a = self.expr(ty, depth);
-        match self.random.u32(..10) {
+        match self.random.u32(..11) {
+            10 => self.words(&a, ty),
             0 => format!(
                 "({a}.{}() as {ty})",
                 self.pick(&[

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::sync::Once;
 
 use fastrand::Rng;
-use runtime::{Array, Complex, CpuLevel, DType, Device, Element, Error, Operand, Ufunc};
+use runtime::{Array, Complex, CpuLevel, DType, Device, Element, Error, Operand, Scalar, Ufunc};
 
 /// Says what was skipped and why. Unlike `eprintln!`, it is not hidden when the test passes.
 pub fn report_skipped(what: &str) {
@@ -21,13 +21,24 @@ pub fn column<T: Element>(values: impl IntoIterator<Item = T>) -> Array {
 /// Asserts that every CPU level and the GPU, with no fallback, give `expected`. Any NaN equals another.
 #[track_caller]
 pub fn assert_everywhere(ufunc: &'static Ufunc, inputs: &[Array], expected: &[Array]) {
+    assert_everywhere_with(ufunc, inputs, &[], expected);
+}
+
+/// The same, with parameters set by name.
+#[track_caller]
+pub fn assert_everywhere_with(
+    ufunc: &'static Ufunc,
+    inputs: &[Array],
+    params: &[(&str, Scalar)],
+    expected: &[Array],
+) {
     let mut outcomes = Vec::new();
     for &level in CpuLevel::supported() {
         runtime::set_cpu_level(level);
-        outcomes.push((format!("{level:?}"), run(ufunc, inputs, &Device::cpu()).unwrap()));
+        outcomes.push((format!("{level:?}"), run(ufunc, inputs, params, &Device::cpu()).unwrap()));
     }
     match Device::gpu() {
-        Ok(gpu) => outcomes.push(("the GPU".to_owned(), run(ufunc, inputs, &gpu).unwrap())),
+        Ok(gpu) => outcomes.push(("the GPU".to_owned(), run(ufunc, inputs, params, &gpu).unwrap())),
         Err(Error::NoGpu) if std::env::var("UFUNC_REQUIRE_GPU").as_deref() != Ok("1") => {
             static REPORT: Once = Once::new();
             REPORT.call_once(|| report_skipped("the GPU tests: there is no adapter"));
@@ -53,10 +64,16 @@ pub fn assert_everywhere(ufunc: &'static Ufunc, inputs: &[Array], expected: &[Ar
     }
 }
 
-fn run(ufunc: &'static Ufunc, inputs: &[Array], device: &Device) -> Result<Vec<Array>, Error> {
+fn run(
+    ufunc: &'static Ufunc,
+    inputs: &[Array],
+    params: &[(&str, Scalar)],
+    device: &Device,
+) -> Result<Vec<Array>, Error> {
     let inputs =
         inputs.iter().map(|input| input.to_device(device)).collect::<Result<Vec<_>, _>>()?;
-    let outputs = ufunc.call(inputs.iter().map(Operand::from)).strict().run()?;
+    let call = ufunc.call(inputs.iter().map(Operand::from)).strict();
+    let outputs = params.iter().fold(call, |call, &(name, value)| call.param(name, value)).run()?;
     outputs.iter().map(|output| output.to_device(&Device::cpu())).collect()
 }
 

@@ -1,6 +1,8 @@
 """A user's own extension module: the example in runtime/python/example."""
 
+import inspect
 import pickle
+import re
 
 import geodesy
 import numpy as np
@@ -39,6 +41,47 @@ def test_lookup_tables():
     assert (heights.tolist(), on_map.tolist()) == ([10, 20, 20], [True, True, False])
     with pytest.raises(TypeError, match="profile"):
         geodesy.elevation([0.5])
+
+
+GRID = {"matrix": [[0, 2], [3, 0]], "origin": (10, 20), "unit": "Foot"}
+
+
+def test_a_struct_is_a_dict(gpu):
+    expected = (14 * 0.3048, 23 * 0.3048)
+    assert geodesy.locate(1, 2, grid=GRID) == expected
+    assert geodesy.locate(1, 2, grid=GRID | {"matrix": np.array(GRID["matrix"])}) == expected
+    east, north = geodesy.locate(gpu(np.ones(3)), 2, grid=GRID)
+    assert (float(east[2]), float(north[2])) == expected
+
+
+def test_fields_that_are_left_out_keep_their_default():
+    assert geodesy.locate(1, 2) == geodesy.locate(1, 2, grid=None) == (1, 2)
+    assert geodesy.locate(1, 2, grid={"origin": [5, 5]}) == (6, 7)
+
+
+def test_a_struct_is_one_keyword():
+    assert "*, grid=..., where" in geodesy.locate.__doc__
+    assert list(inspect.signature(geodesy.locate).parameters)[3:5] == ["grid", "where"]
+    with pytest.raises(TypeError, match="unexpected keyword"):
+        geodesy.locate(1, 2, **{"grid.unit": 1})
+
+
+@pytest.mark.parametrize(
+    ("grid", "error", "message"),
+    [
+        (3, TypeError, "a dict of 'matrix', 'origin', 'unit' for 'grid', not int"),
+        ({"units": "Foot"}, TypeError, "no key 'units' in 'grid'; there are 'matrix'"),
+        ({"unit": "Yard"}, ValueError, "'grid.unit' must be one of 'Metre', 'Foot', not 'Yard'"),
+        ({"unit": 1}, TypeError, "one of 'Metre', 'Foot' for 'grid.unit', not int"),
+        ({"origin": 0}, TypeError, "a sequence of 2 for 'grid.origin', not int"),
+        ({"origin": (0, "1")}, TypeError, "a number for 'grid.origin.1', not str"),
+        ({"origin": (0, [1, 2])}, TypeError, "`grid.origin.1` must be one number"),
+        ({"matrix": [[1, 0], [1]]}, ValueError, "'grid.matrix[1]' must have length 2, not 1"),
+    ],
+)
+def test_a_wrong_part_is_named(grid, error, message):
+    with pytest.raises(error, match=re.escape(message)):
+        geodesy.locate(1, 2, grid=grid)
 
 
 def test_it_shares_the_packages_runtime_and_gpu(gpu):

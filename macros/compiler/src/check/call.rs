@@ -4,6 +4,7 @@ use proc_macro2::Ident;
 
 use super::{Checker, Effort, Kind};
 use crate::ast::{Expr, FunctionId, Role, TypeExpr};
+use crate::export::Export;
 use crate::ir::{Callee, Owner};
 use crate::parse::name_of;
 use crate::types::{Bindings, Type, list};
@@ -116,8 +117,10 @@ impl<'s> Checker<'_, 's> {
                 });
             }
         }
-        if let Some(import) = source.imports.iter().position(|import| import.name == name) {
-            candidates.extend(self.program.imported[import].iter().map(|signature| Candidate {
+        if let Some(import) = source.imports.iter().position(|import| import.name == name)
+            && let Export::Function(signatures) = &self.program.imported[import]
+        {
+            candidates.extend(signatures.iter().map(|signature| Candidate {
                 generics: signature.generics.clone(),
                 arguments: signature.arguments.clone(),
                 result: signature.result.clone(),

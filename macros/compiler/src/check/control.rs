@@ -39,7 +39,9 @@ impl<'s> Checker<'_, 's> {
                 None
             }
             ExprKind::While(condition, body) => {
-                self.expect(condition, &BOOL);
+                let (diverges, is_left) =
+                    self.target(Type::UNIT, |checker| checker.expect(condition, &BOOL));
+                self.diverges |= diverges && !is_left;
                 self.loop_body(body, Type::UNIT);
                 Some(Type::UNIT)
             }
@@ -51,14 +53,17 @@ impl<'s> Checker<'_, 's> {
                 self.diverges |= !self.loop_body(body, expected.clone());
                 None
             }
-            ExprKind::Break(value) => {
-                let ty = self.loops.last_mut().map_or(Type::Invalid, |(ty, is_left)| {
-                    *is_left = true;
-                    ty.clone()
-                });
-                self.jump(expr, value.as_deref(), &ty)
+            ExprKind::Labeled(body) => {
+                let (diverges, is_left) =
+                    self.target(expected.clone(), |checker| checker.expect(body, expected));
+                self.diverges |= diverges && !is_left;
+                None
             }
-            ExprKind::Continue => self.jump(expr, None, &Type::UNIT),
+            ExprKind::Break(target, value) => {
+                self.targets[*target].1 = true;
+                self.jump(expr, value.as_deref(), &self.targets[*target].0.clone())
+            }
+            ExprKind::Continue(_) => self.jump(expr, None, &Type::UNIT),
             ExprKind::Return(value) => self.jump(expr, value.as_deref(), &self.result.clone()),
             _ => return false,
         };
@@ -130,9 +135,14 @@ impl<'s> Checker<'_, 's> {
 
     /// Gives whether the body has a `break`.
     fn loop_body(&mut self, body: &'s Expr, value: Type) -> bool {
-        self.loops.push((value, false));
-        self.maybe(|checker| checker.expect(body, &Type::UNIT));
-        self.loops.pop().is_some_and(|(_, is_left)| is_left)
+        self.target(value, |checker| checker.expect(body, &Type::UNIT)).1
+    }
+
+    /// Checks what a `break` with a `value` can leave. Gives whether it diverges, and has one.
+    fn target(&mut self, value: Type, check: impl FnOnce(&mut Self)) -> (bool, bool) {
+        self.targets.push((value, false));
+        let diverges = self.maybe(check);
+        (diverges, self.targets.pop().is_some_and(|(_, is_left)| is_left))
     }
 
     fn for_loop(&mut self, repeat: &'s For) {

@@ -1,7 +1,7 @@
 //! The type of each kind of expression.
 
 use super::{Checker, Class, Effort, Kind, Question};
-use crate::ast::{Expr, ExprKind, Field, Number, Operator, TypeExpr};
+use crate::ast::{Expr, ExprKind, Number, Operator, TypeExpr};
 use crate::ir::Constant;
 use crate::limits;
 use crate::types::{Scalar, Type};
@@ -14,7 +14,7 @@ impl<'s> Checker<'_, 's> {
 
     pub(super) fn record(&mut self, expr: &Expr, mut ty: Type) -> Type {
         // A type can double in size with each statement, so this cannot wait for the end.
-        if matches!(expr.kind, ExprKind::Tuple(_) | ExprKind::Call(..))
+        if matches!(expr.kind, ExprKind::Tuple(_) | ExprKind::Struct(..) | ExprKind::Call(..))
             && self.unknowns.resolved(&ty).size() > limits::TYPE_SIZE
         {
             ty = self.error(expr.site, super::too_large());
@@ -44,7 +44,8 @@ impl<'s> Checker<'_, 's> {
             ExprKind::Number(Number { suffix: Some(scalar), .. }) => (*scalar).into(),
             ExprKind::Number(Number { is_float: true, .. }) => self.unknowns.fresh(Kind::Float),
             ExprKind::Number(_) => self.unknowns.fresh(Kind::Integer),
-            ExprKind::Local(id) => self.locals[*id].clone(),
+            ExprKind::Local(id) => self.locals[*id].clone().unwrap_or(Type::Invalid),
+            ExprKind::Unset => self.unknowns.fresh(Kind::Any),
             ExprKind::Const(id) => match self.program.constant(*id, self.bindings, None) {
                 Some(evaluated) => {
                     self.typed.constants.insert(expr.id, evaluated.value);
@@ -67,6 +68,9 @@ impl<'s> Checker<'_, 's> {
                 self.construct(expr, owner, name, arguments)
             }
             ExprKind::Tuple(fields) => Type::Tuple(self.infer_all(fields)),
+            ExprKind::Struct(ty, fields, base) => {
+                self.struct_literal(expr, ty, fields, base.as_deref())
+            }
             ExprKind::Array(elements) => {
                 let element = self.unknowns.fresh(Kind::Any);
                 elements.iter().for_each(|next| self.expect(next, &element));
@@ -95,7 +99,11 @@ impl<'s> Checker<'_, 's> {
                 self.infer_all(arguments);
                 self.ask(expr)
             }
-            ExprKind::Invalid => self.invalid(),
+            // It may have been a jump, so no value is missed after it.
+            ExprKind::Invalid => {
+                self.diverges = true;
+                self.invalid()
+            }
             _ => {
                 let ty = self.unknowns.fresh(Kind::Any);
                 self.control(expr, &ty);
@@ -139,7 +147,7 @@ impl<'s> Checker<'_, 's> {
     pub(super) fn answer(&mut self, question: Question<'s>, effort: Effort) -> bool {
         let answer = match &question.kind {
             ExprKind::Field(base, field) => {
-                self.known(base, effort).map(|ty| self.field(question, &ty, *field))
+                self.known(base, effort).map(|ty| self.field(question.site, &ty, field))
             }
             ExprKind::Index(base, _) => self.known(base, effort).map(|ty| self.element(base, &ty)),
             ExprKind::Binary(_, left, right) => self.arithmetic(question, left, right, effort),
@@ -174,19 +182,6 @@ impl<'s> Checker<'_, 's> {
                 })
             }
             known => Some(known),
-        }
-    }
-
-    fn field(&mut self, access: &Expr, base: &Type, field: Field) -> Type {
-        match (base, field) {
-            (Type::Invalid, _) => Type::Invalid,
-            (Type::Tuple(fields), Field::Position(at)) if at < fields.len() => fields[at].clone(),
-            (Type::Complex(part), Field::Re | Field::Im) => (**part).clone(),
-            _ => {
-                let base = self.unknowns.defaulted(base);
-                let advice = "tuples have `0`, `1`… and complex numbers `re` and `im`";
-                self.error(access.site, format!("`{base}` has no such field; {advice}"))
-            }
         }
     }
 

@@ -58,6 +58,10 @@ impl Unknowns {
         match self.resolved(ty) {
             Type::Complex(part) if self.kind(&part).is_some() => Type::complex(Scalar::F64),
             Type::Tuple(fields) => Type::Tuple(fields.iter().map(|f| self.defaulted(f)).collect()),
+            Type::Struct(names, arguments, fields) => {
+                let each = |all: &[Type]| all.iter().map(|ty| self.defaulted(ty)).collect();
+                Type::Struct(names, each(&arguments), each(&fields))
+            }
             Type::Array(element, length) => Type::Array(self.defaulted(&element).into(), length),
             other => match self.kind(&other) {
                 Some(Kind::Integer) => Scalar::I32.into(),
@@ -77,11 +81,8 @@ impl Unknowns {
                 other.children().into_iter().all(|child| self.unify(child, &Type::Invalid))
             }
             _ => {
-                let (left, right) = (a.children(), b.children());
-                std::mem::discriminant(&a) == std::mem::discriminant(&b)
-                    && !left.is_empty()
-                    && left.len() == right.len()
-                    && left.into_iter().zip(right).all(|(a, b)| self.unify(a, b))
+                a.is_like(&b)
+                    && a.children().into_iter().zip(b.children()).all(|(a, b)| self.unify(a, b))
             }
         }
     }

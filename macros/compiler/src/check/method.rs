@@ -4,6 +4,7 @@ use proc_macro2::Ident;
 
 use super::{Checker, Class, Effort, Kind};
 use crate::ast::{Expr, ExprKind, TypeExpr};
+use crate::ir::Constant;
 use crate::library::{self, Method, constants};
 use crate::parse::name_of;
 use crate::report::suggestion;
@@ -102,6 +103,20 @@ impl<'s> Checker<'_, 's> {
 
     pub(super) fn associated(&mut self, expr: &Expr, written: &TypeExpr, name: &Ident) -> Type {
         let owner = self.owner(expr, written);
+        if let Type::Enum(declared) = &owner {
+            let word = name_of(name);
+            let Some((_, value)) = declared.variants.iter().find(|(known, _)| *known == word)
+            else {
+                let known: Vec<&str> =
+                    declared.variants.iter().map(|(known, _)| &**known).collect();
+                let nearest = suggestion(&word, known.iter().copied());
+                let advice = nearest.unwrap_or_else(|| format!("it has `{}`", known.join("`, `")));
+                return self.error(name, format!("`{owner}` has no variant `{word}`; {advice}"));
+            };
+            let discriminant = Constant::from_int(Scalar::I32, (*value).into());
+            self.typed.constants.insert(expr.id, vec![discriminant.into()]);
+            return owner;
+        }
         // The parts of a bare `Complex::ZERO` are inferred later; its name does not depend on them.
         let sample = self.unknowns.defaulted(&owner);
         match constants::find(&sample, &name_of(name)) {
@@ -142,7 +157,12 @@ impl<'s> Checker<'_, 's> {
             }
             _ => {
                 let owner = self.unknowns.defaulted(&owner);
-                let advice = "use a literal, `as`, `from_bits` or `Complex::new`";
+                let advice = match owner {
+                    Type::Struct(..) | Type::Enum(_) => {
+                        "`ufunc!` cannot see `impl` blocks, so write a helper"
+                    }
+                    _ => "use a literal, `as`, `from_bits` or `Complex::new`",
+                };
                 return self.error(
                     name,
                     format!("`{owner}` has no function `{name}` in kernels; {advice}"),

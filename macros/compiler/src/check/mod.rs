@@ -10,6 +10,7 @@ mod infer;
 mod method;
 mod operator;
 mod pattern;
+mod structs;
 
 use std::collections::HashMap;
 use std::fmt::Display;
@@ -30,7 +31,7 @@ pub struct Typed {
     /// By [`ExprId`].
     pub types: Vec<Type>,
     pub callees: HashMap<ExprId, Callee>,
-    /// The values of named constants.
+    /// The values of named constants and variants.
     pub constants: HashMap<ExprId, Vec<Operand>>,
     /// The `T` of each `T::name`.
     pub owners: HashMap<ExprId, Type>,
@@ -81,10 +82,11 @@ struct Checker<'c, 's> {
     unknowns: Unknowns,
     typed: Typed,
     sites: Vec<Option<Site>>,
-    locals: Vec<Type>,
+    /// `None` until a pattern binds it.
+    locals: Vec<Option<Type>>,
     result: Type,
-    /// For each open loop, the type of its value and whether a `break` was seen.
-    loops: Vec<(Type, bool)>,
+    /// For each open loop or labelled block, the type of its value and whether a `break` was seen.
+    targets: Vec<(Type, bool)>,
     /// Whether the code read last never reaches its end.
     diverges: bool,
     questions: Vec<Question<'s>>,
@@ -110,9 +112,9 @@ impl<'c, 's> Checker<'c, 's> {
             unknowns: Unknowns::new(bindings.types().cloned().chain(lenient).collect()),
             typed: Typed { types: vec![Type::UNIT; body.expr_count], ..Typed::default() },
             sites: vec![None; body.expr_count],
-            locals: vec![Type::Invalid; body.local_count],
+            locals: vec![None; body.local_count],
             result: result.clone(),
-            loops: Vec::new(),
+            targets: Vec::new(),
             diverges: false,
             questions: Vec::new(),
             demands: Vec::new(),
@@ -211,6 +213,7 @@ impl<'c, 's> Checker<'c, 's> {
         }
         let [expected, found] = [expected, found].map(|ty| self.unknowns.defaulted(ty));
         let advice = match (&expected, &found) {
+            _ if expected.to_string() == found.to_string() => "; two types have this name".into(),
             (Type::Scalar(Scalar::Bool), Type::Scalar(_)) => "; compare it, as in `x != 0`".into(),
             (Type::Scalar(_), Type::Scalar(_)) => {
                 format!("; convert it with `as {}`", self.spelling(&expected))
@@ -222,6 +225,9 @@ impl<'c, 's> Checker<'c, 's> {
             }
             (Type::Complex(_), Type::Scalar(_)) => "; write `Complex::new(x, 0.0)`".into(),
             (Type::Scalar(_), Type::Complex(_)) => "; take `.re`, `.im` or `.norm()`".into(),
+            (Type::Scalar(scalar), Type::Enum(_)) if scalar.is_integer() => {
+                format!("; convert it with `as {expected}`")
+            }
             _ if found == Type::UNIT => {
                 "; end with a value and no `;`, and give `if` an `else`".into()
             }
@@ -253,17 +259,27 @@ impl<'c, 's> Checker<'c, 's> {
 }
 
 /// Why no value can have this type.
-fn fault_of(ty: &Type) -> Option<String> {
+pub fn fault_of(ty: &Type) -> Option<String> {
     let holds_table = |ty: &Type| ty.contains(&|inner| matches!(inner, Type::Table(_)));
+    let is_variable = |ty: &Type| matches!(ty, Type::Variable(_));
+    let is_length = |ty: &Type| matches!(ty, Type::Length(_));
     let own = match ty {
+        Type::Complex(part) if is_variable(part) => None,
+        Type::Array(_, length) if ty.length().is_none() && !is_variable(length) => {
+            Some("write this array's length".into())
+        }
+        _ if ty.members().iter().any(|(_, member)| is_length(member))
+            || matches!(ty, Type::Array(element, _) if is_length(element)) =>
+        {
+            Some("this has a length where a type belongs; check its generic arguments".into())
+        }
         Type::Complex(part) if !matches!(part.scalar(), Some(Scalar::F32 | Scalar::F64)) => {
             Some(format!("`{ty}` does not exist; a complex number has `f32` or `f64` parts"))
         }
         Type::Table(element) if !element.is_dtype() => {
             Some(format!("a lookup table cannot hold `{element}`; use one table per field"))
         }
-        Type::Array(..) if ty.length().is_none() => Some("write this array's length".into()),
-        Type::Array(..) | Type::Tuple(_) if holds_table(ty) => {
+        Type::Array(..) | Type::Tuple(_) | Type::Struct(..) if holds_table(ty) => {
             Some("a lookup table cannot be part of another value; pass it on its own".into())
         }
         _ => None,
@@ -275,7 +291,7 @@ fn fault_of(ty: &Type) -> Option<String> {
     })
 }
 
-fn too_large() -> String {
+pub fn too_large() -> String {
     let (scalars, fields) = (limits::SCALARS, limits::FIELDS);
     format!(
         "a value has at most {fields} fields and an array {scalars} elements; use a `#[param]` table"

@@ -15,6 +15,8 @@ pub enum Class {
     Countable,
     Comparable,
     Matchable,
+    /// Fit for a range pattern.
+    Ranged,
     /// Fit for a variable, and so for the value of a block or branch.
     Storable,
     /// `is_generic` is set if the target is written as a type variable.
@@ -64,8 +66,12 @@ impl Class {
             Class::Countable => {
                 (is_integer, "cannot be counted by `for`; count integers and convert them")
             }
+            Class::Comparable | Class::Matchable if matches!(ty, Type::Enum(_)) => return None,
+            Class::Ranged if matches!(ty, Type::Enum(_)) => {
+                (false, "has no ranges; join its variants with `|`")
+            }
             Class::Comparable => (ty.part().is_some(), "cannot be compared; compare its parts"),
-            Class::Matchable => {
+            Class::Matchable | Class::Ranged => {
                 (is_bool || is_integer, "cannot be matched against values; use `if`")
             }
             Class::Storable => (
@@ -74,6 +80,13 @@ impl Class {
             ),
             Class::CastsTo { target, is_generic } => match target {
                 Type::Invalid => return None,
+                _ if matches!(ty, Type::Enum(_)) => (
+                    target.scalar().is_some_and(Scalar::is_integer),
+                    "converts only to an integer; go through `as i32`",
+                ),
+                Type::Enum(_) => {
+                    return Some(format!("`as` cannot convert to `{target}`; use `match`"));
+                }
                 _ if ty.part().is_none() || target.part().is_none() => {
                     return Some(format!(
                         "`as` cannot turn `{ty}` into `{target}`; convert numbers one by one"
@@ -96,6 +109,7 @@ fn operator_fault(ty: &Type) -> Option<String> {
     let (kind, part) = match ty {
         Type::Array(..) => ("arrays", "element"),
         Type::Table(_) => ("lookup tables", "element"),
+        Type::Struct(..) => ("structs", "field"),
         Type::Tuple(fields) if !fields.is_empty() => ("tuples", "field"),
         _ => return None,
     };

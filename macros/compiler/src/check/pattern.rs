@@ -9,7 +9,9 @@ impl<'s> Checker<'_, 's> {
         match &pattern.kind {
             PatternKind::Any => {}
             PatternKind::Bind { local, is_mutable, inner } => {
-                self.locals[*local] = ty.clone();
+                // An earlier alternative may have bound it.
+                let first = self.locals[*local].get_or_insert_with(|| ty.clone()).clone();
+                self.unify(pattern.site, &first, ty);
                 if *is_mutable {
                     self.demands.push((pattern.site, ty.clone(), Class::Storable));
                 }
@@ -26,24 +28,25 @@ impl<'s> Checker<'_, 's> {
                 self.shape(pattern, ty, &Type::array(element.clone(), elements.len() as u32));
                 elements.iter().for_each(|next| self.pattern(next, &element));
             }
-            PatternKind::Complex(parts) => {
-                let part = self.unknowns.fresh(Kind::Any);
-                self.shape(pattern, ty, &Type::complex(part.clone()));
-                parts.iter().for_each(|next| self.pattern(next, &part));
+            PatternKind::Struct { ty: written, fields, has_rest } => {
+                self.struct_pattern(pattern, written, fields, *has_rest, ty)
             }
-            PatternKind::Or(cases) => cases.iter().for_each(|case| self.pattern(case, ty)),
+            PatternKind::Or(cases) => {
+                cases.iter().for_each(|case| self.pattern(case, ty));
+                self.demands.push((pattern.site, ty.clone(), Class::Storable));
+            }
             PatternKind::Value(value) => {
                 self.expect(value, ty);
                 self.demands.push((pattern.site, ty.clone(), Class::Matchable));
             }
             PatternKind::Range { start, end, .. } => {
                 start.iter().chain(end).for_each(|bound| self.expect(bound, ty));
-                self.demands.push((pattern.site, ty.clone(), Class::Matchable));
+                self.demands.push((pattern.site, ty.clone(), Class::Ranged));
             }
         }
     }
 
-    fn shape(&mut self, pattern: &Pattern, ty: &Type, shape: &Type) {
+    pub(super) fn shape(&mut self, pattern: &Pattern, ty: &Type, shape: &Type) {
         if !self.unknowns.unify(ty, shape) {
             let ty = self.unknowns.defaulted(ty);
             self.error(

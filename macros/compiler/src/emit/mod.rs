@@ -8,6 +8,8 @@
 mod boundary;
 mod instance;
 mod rust;
+mod shared;
+mod spelling;
 mod surface;
 mod table;
 mod validate;
@@ -15,32 +17,41 @@ mod validate;
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{format_ident, quote};
 
+use self::spelling::Spelling;
 use crate::ast::Invocation;
 use crate::family::Family;
 use crate::ir::{Callee, Owner};
 use crate::link::Request;
-use crate::program::Instance;
+use crate::program::{Declared, Instance};
 use crate::report::Report;
 
 /// After a mistake the items have no loops, but still exist, so that callers add no errors.
 pub fn items(
     request: &Request,
     source: &Invocation,
+    declared: &Declared,
     families: &[Family],
     instances: &[Instance],
     report: &mut Report,
 ) -> TokenStream {
     let (paths, runtime) = (Paths { source }, &request.runtime);
+    let spelling = |rt| Spelling { source, templates: &declared.templates, rt };
+    let shared = shared::items(declared, families, &spelling(quote!(#runtime::__private)), report);
+    let spelling = spelling(quote!(__rt));
+    let groups: TokenStream =
+        families.iter().map(|family| boundary::groups(family, &spelling, report)).collect();
     let instances = if report.is_clean() { instances } else { &[] };
     let functions: TokenStream =
         instances.iter().map(|instance| instance::items(instance, &paths, report)).collect();
     let is_complete = report.is_clean();
     let surfaces = families.iter().map(|family| surface::items(family, request, is_complete));
     let tables = table::items(families, &paths, is_complete);
-    let scalar_calls =
-        families.iter().map(|family| boundary::scalar_calls(family, &paths, is_complete));
+    let scalar_calls = families
+        .iter()
+        .map(|family| boundary::scalar_calls(family, &paths, &spelling, is_complete));
     let type_uses = type_uses(request);
     quote! {
+        #shared
         #(#surfaces)*
         #[allow(warnings, unused, nonstandard_style, clippy::all, clippy::pedantic, clippy::nursery)]
         const _: () = {
@@ -48,6 +59,7 @@ pub fn items(
             struct __Local;
             #functions
             #tables
+            #groups
             #(#scalar_calls)*
             #type_uses
         };

@@ -3,23 +3,24 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
-use super::boundary::rust_type;
-use super::scaffold;
+use super::spelling::number_type;
+use super::{definition, scaffold};
 use crate::ast::{Argument, TypeKind};
+use crate::export::{Export, Signature};
 use crate::family::{Family, Member};
+use crate::leaves;
 use crate::link::{self, Request};
 use crate::parse::name_of;
-use crate::signature::Signature;
 use crate::types::{Type, list};
 use crate::valid::is_call_option;
-use crate::valid::output_count;
 
 pub fn items(family: &Family, request: &Request, is_complete: bool) -> TokenStream {
     let (name, runtime) = (family.name(), &request.runtime);
     let is_public = matches!(family.first().visibility, syn::Visibility::Public(_));
     let signatures: Vec<Signature> =
         family.members.iter().filter(|_| is_complete).filter_map(signature).collect();
-    let callback = link::callback(name, is_public, &signatures);
+    let export = Export::Function(signatures);
+    let callback = link::callback(name, is_public, &export);
     let hidden = quote! {
         #[doc(hidden)]
         #[derive(Debug, Clone, Copy)]
@@ -27,7 +28,11 @@ pub fn items(family: &Family, request: &Request, is_complete: bool) -> TokenStre
         #callback
     };
     if !(request.is_bare && family.is_ufunc()) {
-        return declarations(family, runtime, family.is_ufunc(), hidden);
+        let mut tokens = declarations(family, runtime, family.is_ufunc(), hidden);
+        if link::is_capitalized(name) {
+            tokens.extend(link::namesake_callback(name, &family.first().visibility, &export));
+        }
+        return tokens;
     }
     // A crate above the runtime declares the calls by this macro, and shares the hidden items.
     let callback = format_ident!("{}", link::CALLBACK);
@@ -61,7 +66,7 @@ fn declarations(
             let docs = &overload.docs;
             quote!(#(#docs)* #[doc = ""])
         });
-    let types = format!("Types: {}.", loops(family));
+    let types = format!("Types: {}.{}", loops(family), groups(family));
     let docs = quote!(#(#docs)* #[doc = #types]);
     let allow = quote! {
         #[allow(unused, nonstandard_style, non_local_definitions, unreachable_pub)]
@@ -103,8 +108,23 @@ fn signature(member: &Member) -> Option<Signature> {
 
 fn loops(family: &Family) -> String {
     let describe =
-        |member: &Member| format!("`({}) -> {}`", list(family.types(member, false)), member.result);
+        |member: &Member| format!("`({}) -> {}`", list(family.inputs(member)), member.result);
     family.members.iter().map(describe).collect::<Vec<_>>().join(", ")
+}
+
+/// The types of the grouped parameters, which a function's signature does not show.
+fn groups(family: &Family) -> String {
+    let describe = |(at, argument): (usize, &Argument)| {
+        let types = family.members.iter().filter_map(|member| member.arguments.get(at));
+        let mut types: Vec<String> = types
+            .filter(|ty| argument.is_param && ty.is_group())
+            .map(|ty| format!("`{ty}`"))
+            .collect();
+        types.dedup();
+        (!types.is_empty())
+            .then(|| format!(" `{}` takes {}.", name_of(&argument.name), types.join(" or ")))
+    };
+    family.first().arguments.iter().enumerate().filter_map(describe).collect()
 }
 
 fn scalar_function(family: &Family) -> TokenStream {
@@ -129,6 +149,10 @@ struct Passed<'a> {
     argument: &'a Argument,
     /// The type of a parameter that has the same one in every loop.
     concrete: Option<&'a Type>,
+    /// For a grouped parameter, its position among the parameters.
+    group: Option<usize>,
+    /// The index of a parameter's first leaf among the kernel's parameters.
+    index: usize,
 }
 
 impl Passed<'_> {
@@ -136,19 +160,31 @@ impl Passed<'_> {
         !self.argument.is_param || matches!(self.argument.ty.kind, TypeKind::Table(_))
     }
 
-    /// `name: Type`, with paths through `rt`.
-    fn declaration(&self, rt: &TokenStream) -> TokenStream {
+    /// `name: Type`, inside the module.
+    fn declaration(&self) -> TokenStream {
+        self.declaration_through(&quote!(__rt), &quote!(Definition))
+    }
+
+    fn declaration_through(&self, rt: &TokenStream, definition: &TokenStream) -> TokenStream {
         let name = &self.argument.name;
-        match self.concrete {
+        match (self.group, self.concrete) {
             _ if self.is_operand() => quote!(#name: impl #rt::Into<#rt::Operand<'a>>),
-            Some(ty) => {
-                // `rust_type` starts its paths with `__rt`, which exists only inside the module.
-                let ty = rust_type(ty).into_iter().map(|token| {
-                    if token.to_string() == "__rt" { rt.clone() } else { token.into() }
-                });
-                quote!(#name: #(#ty)*)
+            // The module cannot name a type that is declared in a function's body.
+            (Some(at), _) => quote!(#name: impl #rt::Group<#definition, #at>),
+            (_, Some(ty)) => {
+                let ty = number_type(ty, rt);
+                quote!(#name: #ty)
             }
-            None => quote!(#name: impl #rt::Into<#rt::Scalar>),
+            (None, None) => quote!(#name: impl #rt::Into<#rt::Scalar>),
+        }
+    }
+
+    /// The statement that gives a parameter to `call`.
+    fn setting(&self, call: TokenStream) -> TokenStream {
+        let (name, index, operand) = (&self.argument.name, self.index, self.operand());
+        match self.group {
+            Some(_) => quote!(__rt::Group::set(#name, &mut #call);),
+            None => quote!(#call.set_param(#index, #operand);),
         }
     }
 
@@ -170,22 +206,34 @@ struct Surface<'a> {
 
 impl<'a> Surface<'a> {
     fn new(family: &'a Family) -> Surface<'a> {
+        let (mut params, mut next_index) = (0, 0_usize);
         let passed = |(at, argument): (usize, &'a Argument)| {
-            let is_written_out = family.overloads.iter().filter_map(|overload| overload.arguments.get(at)).all(|same| {
-                matches!(&same.ty.kind, TypeKind::Known(_))
-                    || matches!(&same.ty.kind, TypeKind::Complex(part) if matches!(part.kind, TypeKind::Known(_)))
+            let mut namesakes =
+                family.overloads.iter().filter_map(|overload| overload.arguments.get(at));
+            let is_written_out = namesakes.all(|same| match &same.ty.kind {
+                TypeKind::Known(_) => true,
+                TypeKind::Named(_, arguments) => arguments.is_empty(),
+                TypeKind::Complex(part) => matches!(part.kind, TypeKind::Known(_)),
+                _ => false,
             });
             let first = family.members.first().and_then(|member| member.arguments.get(at));
             let is_shared = |ty: &&Type| {
                 family.members.iter().all(|member| member.arguments.get(at) == Some(ty))
             };
+            let (group, index) = (first.filter(|ty| ty.is_group()).map(|_| params), next_index);
+            if argument.is_param {
+                params += 1;
+                next_index = index.saturating_add(first.map_or(1, leaves::count));
+            }
             Passed {
                 argument,
+                group,
+                index,
                 concrete: first.filter(|ty| is_written_out && ty.is_dtype()).filter(is_shared),
             }
         };
         let arguments = family.first().arguments.iter().enumerate().map(passed).collect();
-        Surface { name: family.name(), arguments, outputs: output_count(family.first()) }
+        Surface { name: family.name(), arguments, outputs: family.first().outputs }
     }
 
     fn required(&self) -> impl Iterator<Item = &Passed<'a>> {
@@ -196,8 +244,8 @@ impl<'a> Surface<'a> {
         self.arguments.iter().filter(|passed| !passed.argument.is_param)
     }
 
-    fn params(&self) -> impl Iterator<Item = (usize, &Passed<'a>)> {
-        self.arguments.iter().filter(|passed| passed.argument.is_param).enumerate()
+    fn params(&self) -> impl Iterator<Item = &Passed<'a>> {
+        self.arguments.iter().filter(|passed| passed.argument.is_param)
     }
 
     /// One item per output, in a tuple if there are several.
@@ -208,7 +256,8 @@ impl<'a> Surface<'a> {
 
     fn function(&self, runtime: &TokenStream) -> TokenStream {
         let (name, rt) = (self.name, quote!(#runtime::__private));
-        let declarations = self.required().map(|passed| passed.declaration(&rt));
+        let declarations =
+            self.required().map(|passed| passed.declaration_through(&rt, &definition(name)));
         let (names, arrays) = (
             self.required().map(|passed| &passed.argument.name),
             self.per_output(|_| quote!(#rt::Array)),
@@ -236,24 +285,24 @@ impl<'a> Surface<'a> {
     }
 
     fn builder(&self) -> TokenStream {
-        let (rt, call) = (quote!(__rt), scaffold("call", 0));
-        let declarations = Vec::from_iter(self.required().map(|passed| passed.declaration(&rt)));
+        let call = scaffold("call", 0);
+        let declarations = Vec::from_iter(self.required().map(Passed::declaration));
         let names = self.required().map(|passed| &passed.argument.name);
         let exprs = self.per_output(|_| quote!(__rt::Expr<'a>));
         let inputs = self.inputs().map(Passed::operand);
         let (mut given, mut setters) = (Vec::new(), Vec::new());
-        for (index, param) in self.params() {
-            let (name, declaration, operand) =
-                (&param.argument.name, param.declaration(&rt), param.operand());
+        for param in self.params() {
+            let (name, declaration) = (&param.argument.name, param.declaration());
+            let setting = param.setting(quote!(self.0));
             let summary = format!("Sets the parameter `{}`.", name_of(name));
             match param.argument.default {
-                None => given.push(quote!(#call.set_param(#index, #operand);)),
+                None => given.push(param.setting(quote!(#call))),
                 // That is reported already, and a second method of the name would be too.
                 Some(_) if is_call_option(&name_of(name)) => {}
                 Some(_) => setters.push(quote! {
                     #[doc = #summary]
                     pub fn #name(mut self, #declaration) -> Self {
-                        self.0.set_param(#index, #operand);
+                        #setting
                         self
                     }
                 }),
@@ -289,10 +338,8 @@ impl<'a> Surface<'a> {
         let output_of = |passed: &Passed| {
             updated.iter().position(|input| std::ptr::eq(input.argument, passed.argument))
         };
-        let declarations = self
-            .required()
-            .filter(|passed| output_of(passed).is_none())
-            .map(|passed| passed.declaration(&quote!(__rt)));
+        let declarations =
+            self.required().filter(|passed| output_of(passed).is_none()).map(Passed::declaration);
         let arguments = self.required().map(|passed| {
             let name = &passed.argument.name;
             output_of(passed).map_or(quote!(#name), |output| quote!(__rt::Out(#output)))

@@ -9,7 +9,6 @@ use crate::family::{Compiled, Family, Member};
 use crate::ir::{Callee, Constant};
 use crate::parse::name_of;
 use crate::types::{Scalar, Type};
-use crate::valid::output_count;
 
 pub fn items(families: &[Family], paths: &Paths, is_complete: bool) -> TokenStream {
     let table = |family| {
@@ -41,17 +40,19 @@ fn is_reorderable(family: &Family) -> bool {
 
 fn table(family: &Family, loops: &[TokenStream]) -> TokenStream {
     let first = family.first();
-    let (name, docs, outputs) = (name_of(&first.name), docs(family), output_count(first));
+    let (name, docs, outputs) = (name_of(&first.name), docs(family), first.outputs);
     let inputs = first
         .arguments
         .iter()
         .filter(|argument| !argument.is_param)
         .map(|input| name_of(&input.name));
     let cores = vec![quote!(&[]); inputs.clone().count() + outputs];
-    let params = first.arguments.iter().filter(|argument| argument.is_param).map(|param| {
-        let (name, is_table) =
-            (name_of(&param.name), matches!(param.ty.kind, crate::ast::TypeKind::Table(_)));
-        quote!(__rt::table::Param { name: #name, is_table: #is_table })
+    let params = family.members.iter().take(1).flat_map(|member| family.params(member));
+    let params = params.map(|(name, ty)| {
+        let is_table = matches!(ty, Type::Table(_));
+        let variants = if let Type::Enum(declared) = ty { &declared.variants[..] } else { &[] };
+        let variants = variants.iter().map(|(name, value)| quote!((#name, #value)));
+        quote!(__rt::table::Param { name: #name, is_table: #is_table, variants: &[#(#variants),*] })
     });
     let rules = family.rules.iter().map(|rule| {
         let (inputs, target) =
@@ -100,6 +101,8 @@ fn dtype(ty: &Type) -> TokenStream {
     let name = match ty {
         Type::Table(element) => return dtype(element),
         Type::Complex(_) => format!("C{}", ty.part().map_or(0, |part| 2 * part.bits())),
+        Type::Enum(_) => "I32".to_owned(),
+        Type::Scalar(Scalar::Usize) => "U32".to_owned(),
         Type::Scalar(Scalar::Bool) => "Bool".to_owned(),
         other => other.to_string().to_uppercase(),
     };
@@ -150,8 +153,8 @@ impl Kernels<'_> {
             self.entries.push(entry.clone());
         }
         let (inputs, outputs) =
-            (dtypes(self.family.types(member, false)), dtypes(member.result.fields()));
-        let params = self.family.types(member, true).into_iter().map(dtype);
+            (dtypes(self.family.inputs(member)), dtypes(member.result.fields()));
+        let params = self.family.params(member).into_iter().map(|(_, ty)| dtype(ty));
         let (defaults, identity) = (defaults.iter().map(number), number(identity));
         Some(quote! {
             __rt::table::Loop {
@@ -165,7 +168,8 @@ impl Kernels<'_> {
     }
 
     fn kernel(&self, member: &Member, entry: &Callee, code: &Ident) -> TokenStream {
-        let [inputs, params] = [false, true].map(|is_param| self.family.types(member, is_param));
+        let inputs = self.family.inputs(member);
+        let params: Vec<&Type> = self.family.params(member).into_iter().map(|(_, ty)| ty).collect();
         let outputs: Vec<&Type> = member.result.fields().iter().collect();
         let [input, twin, param, output, twin_output] =
             [("i", &inputs), ("j", &inputs), ("p", &params), ("o", &outputs), ("q", &outputs)]

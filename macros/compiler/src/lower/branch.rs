@@ -1,14 +1,10 @@
-//! `if`, `&&`, `||` and `match`.
+//! `if`, `&&` and `||`.
 
 use super::{Lowerer, Value};
-use crate::ast::{Arm, Expr, Pattern};
-use crate::ir::{Constant, Op, Operand, Shape, Slot, Statement};
+use crate::ir::{Op, Operand, Shape, Slot, Statement};
 
 /// An arm with at most this many cheap operations is computed without a branch.
 const MAX_SPECULATED: usize = 8;
-
-/// Longer runs of arms are halved, which keeps the nesting shallow.
-const MAX_CHAINED_ARMS: usize = 8;
 
 impl Lowerer<'_> {
     pub(super) fn choose(
@@ -72,54 +68,5 @@ impl Lowerer<'_> {
             }
         };
         block.len() <= MAX_SPECULATED && block.iter().all(is_cheap)
-    }
-
-    pub(super) fn match_arms(
-        &mut self,
-        whole: &Expr,
-        matched: &Expr,
-        arms: &[Arm],
-    ) -> Option<Value> {
-        let (ty, value) = (self.type_of(matched), self.expr(matched)?);
-        let (mut tested, mut bounds) = (Vec::new(), Vec::new());
-        for arm in arms {
-            self.bind(&arm.pattern, ty, value.clone());
-            tested.push((self.test(&arm.pattern, ty, &value, &mut bounds)?, arm));
-        }
-        let is_unguarded = |(_, arm): &&(Operand, &Arm)| arm.guard.is_none();
-        if !tested.iter().filter(is_unguarded).any(|(test, _)| test.truth() == Some(true)) {
-            let patterns: Vec<&Pattern> =
-                tested.iter().filter(is_unguarded).map(|(_, arm)| &arm.pattern).collect();
-            self.check_coverage(whole.site, &patterns, ty, &bounds)?;
-        }
-        let last = tested.iter().rposition(|arm| is_unguarded(&arm))?;
-        self.first_match(&tested[..=last])
-    }
-
-    /// One of `arms` is known to match, and the last has no guard.
-    fn first_match(&mut self, arms: &[(Operand, &Arm)]) -> Option<Value> {
-        let (front, back) = arms.split_at(arms.len() / 2);
-        if arms.len() > MAX_CHAINED_ARMS && front.iter().all(|(_, arm)| arm.guard.is_none()) {
-            let tests: Value = front.iter().map(|(test, _)| test.clone()).collect();
-            let is_in_front = self.builder.combine(Op::Or, &tests);
-            return self.choose(
-                &is_in_front,
-                false,
-                |this| this.first_match(front),
-                |this| this.first_match(back),
-            );
-        }
-        let ((test, arm), rest) = arms.split_first()?;
-        if rest.is_empty() {
-            return self.expr(&arm.value);
-        }
-        let condition = match &arm.guard {
-            Some(guard) => {
-                let never = |_: &mut Self| Some(vec![Constant::bool(false).into()]);
-                self.choose(test, false, |this| this.expr(guard), never)?.pop()?
-            }
-            None => test.clone(),
-        };
-        self.choose(&condition, false, |this| this.expr(&arm.value), |this| this.first_match(rest))
     }
 }

@@ -1,7 +1,8 @@
 //! Lowers each kind of expression.
 
+use super::place::Place;
 use super::{Lowerer, Value};
-use crate::ast::{Expr, ExprKind, Number, Statement};
+use crate::ast::{Expr, ExprKind, Named, Number, Statement};
 use crate::ir::{self, Constant, Op, Operand};
 use crate::library::constants;
 use crate::parse::name_of;
@@ -14,6 +15,11 @@ impl Lowerer<'_> {
             ExprKind::Bool(value) => vec![Constant::bool(*value).into()],
             ExprKind::Number(number) => self.number(expr, number)?,
             ExprKind::Const(_) | ExprKind::Length(_) => self.typed.constants[&expr.id].clone(),
+            ExprKind::Associated(..) if matches!(ty, Type::Enum(_)) => {
+                self.typed.constants[&expr.id].clone()
+            }
+            ExprKind::Unset => ty.slots().into_iter().map(Operand::zero).collect(),
+            ExprKind::Struct(_, fields, base) => self.struct_literal(ty, fields, base)?,
             ExprKind::Associated(_, name) => {
                 let constant = constants::find(&self.typed.owners[&expr.id], &name_of(name))?;
                 constant.value.into_iter().map(Operand::from).collect()
@@ -44,7 +50,8 @@ impl Lowerer<'_> {
             }
             ExprKind::Assign(None, target, value) => {
                 let value = self.expr(value)?;
-                self.assign(target, value)?;
+                let place = self.place(target)?;
+                self.write(&place, self.type_of(target), value);
                 Vec::new()
             }
             ExprKind::Assign(Some(operator), target, value) => {
@@ -108,15 +115,13 @@ impl Lowerer<'_> {
             ExprKind::While(condition, body) => self.while_loop(condition, body),
             ExprKind::Loop(body) => self.endless_loop(ty, body)?,
             ExprKind::For(repeat) => self.for_loop(repeat)?,
-            ExprKind::Break(value) => {
+            ExprKind::Labeled(body) => self.labeled_block(ty, body)?,
+            ExprKind::Break(target, value) => {
                 let value = self.optional(value)?;
-                let assignments = self.loops.last()?.iter().zip(value);
-                self.builder
-                    .block
-                    .extend(assignments.map(|(id, part)| ir::Statement::Assign(*id, part)));
-                self.jump(ir::Statement::Break)?
+                self.give(*target, value);
+                self.leave(*target, ir::Statement::Break)?
             }
-            ExprKind::Continue => self.jump(ir::Statement::Continue)?,
+            ExprKind::Continue(target) => self.leave(*target, ir::Statement::Continue)?,
             ExprKind::Return(value) => {
                 let value = self.optional(value)?;
                 self.jump(ir::Statement::Return(value))?
@@ -151,6 +156,26 @@ impl Lowerer<'_> {
             Statement::Expr(expr, _) => drop(self.expr(expr)?),
         }
         Some(())
+    }
+
+    /// Fields are evaluated in the order written, and held in the order declared.
+    fn struct_literal(
+        &mut self,
+        ty: &Type,
+        fields: &[Named<Expr>],
+        base: &Option<Box<Expr>>,
+    ) -> Option<Value> {
+        let given: Vec<Value> =
+            fields.iter().map(|field| self.expr(&field.value)).collect::<Option<_>>()?;
+        let base = Place::of(self.optional(base)?);
+        let member = |(at, (name, _)): (usize, (String, _))| match fields
+            .iter()
+            .position(|field| field.name == name)
+        {
+            Some(written) => given[written].clone(),
+            None => base.field(ty, at).roots,
+        };
+        Some(ty.members().into_iter().enumerate().flat_map(member).collect())
     }
 
     fn array(&mut self, ty: &Type, elements: &[Value]) -> Value {

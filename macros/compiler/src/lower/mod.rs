@@ -5,6 +5,8 @@
 mod branch;
 mod cast;
 mod expr;
+mod jump;
+mod matching;
 mod method;
 mod operator;
 mod pattern;
@@ -15,7 +17,7 @@ use std::fmt::Display;
 
 use crate::ast::{self, Body, Expr};
 use crate::check::Typed;
-use crate::ir::{self, Builder, Callee, Operand, Owner, Statement, ValueId};
+use crate::ir::{self, Builder, Callee, Operand, Owner, Statement};
 use crate::limits;
 use crate::report::{Report, Site};
 use crate::types::{Bindings, Type, symbol};
@@ -81,8 +83,8 @@ struct Lowerer<'a> {
     builder: Builder,
     callees: Vec<Callee>,
     locals: Vec<Place>,
-    /// For each open loop, the variables that take the value of a `break`.
-    loops: Vec<Vec<ValueId>>,
+    /// The open loops and labelled blocks.
+    targets: Vec<jump::OpenTarget>,
     /// How many copies of the current code unrolling makes.
     copies: u64,
     failed: bool,
@@ -97,7 +99,7 @@ impl<'a> Lowerer<'a> {
             builder: Builder::default(),
             callees: Vec::new(),
             locals: vec![Place::default(); body.local_count],
-            loops: Vec::new(),
+            targets: Vec::new(),
             copies: 1,
             failed: false,
         }

@@ -3,7 +3,8 @@
 use super::place::Place;
 use super::{Lowerer, NOT_CONSTANT, Value};
 use crate::ast::{Expr, Pattern, PatternKind};
-use crate::ir::{Constant, Op, Operand, Slot};
+use crate::ir::{Constant, Op, Operand};
+use crate::leaves::{self, Leaf};
 use crate::report::Site;
 use crate::types::{Scalar, Type};
 
@@ -12,25 +13,21 @@ const MAX_CASES: usize = 1 << 14;
 
 impl Lowerer<'_> {
     /// The patterns directly inside `pattern`, with the parts of the value that they look at.
-    fn parts<'p>(
+    pub(super) fn parts<'p>(
         &mut self,
         pattern: &'p Pattern,
         ty: &Type,
         value: &[Operand],
     ) -> Vec<(&'p Pattern, Type, Value)> {
         let whole = Place::of(value.to_vec());
-        let inner: &[Pattern] = match &pattern.kind {
-            PatternKind::Tuple(all) | PatternKind::Array(all) | PatternKind::Or(all) => all,
-            PatternKind::Complex(parts) => parts.as_slice(),
-            PatternKind::Bind { inner: Some(inner), .. } => std::slice::from_ref(inner),
-            _ => &[],
-        };
         let part = |(at, inner): (usize, &'p Pattern)| match (&pattern.kind, ty) {
             (PatternKind::Tuple(_), Type::Tuple(fields)) => {
                 (inner, fields[at].clone(), whole.field(ty, at).roots)
             }
-            (PatternKind::Complex(_), Type::Complex(part)) => {
-                (inner, (**part).clone(), whole.field(ty, at).roots)
+            (PatternKind::Struct { fields, .. }, _)
+                if let Some((at, member)) = ty.member(&fields[at].name) =>
+            {
+                (inner, member.clone(), whole.field(ty, at).roots)
             }
             (PatternKind::Array(_), Type::Array(element, _)) => {
                 let place = self.element(&whole, ty, &Constant::u32(at as u32).into());
@@ -38,7 +35,7 @@ impl Lowerer<'_> {
             }
             _ => (inner, ty.clone(), value.to_vec()),
         };
-        inner.iter().enumerate().map(part).collect()
+        pattern.children().into_iter().enumerate().map(part).collect()
     }
 
     pub(super) fn bind(&mut self, pattern: &Pattern, ty: &Type, value: Value) {
@@ -102,11 +99,16 @@ impl Lowerer<'_> {
         ty: &Type,
         bounds: &[i128],
     ) -> Option<()> {
-        let slots = ty.slots();
-        let columns: Vec<Vec<Constant>> = slots
-            .iter()
-            .flat_map(|slot| vec![samples(slot.scalar, bounds); slot.count() as usize])
-            .collect();
+        let leaves = leaves::leaves(ty);
+        let mut tested = Vec::new();
+        patterns.iter().for_each(|pattern| tested_paths(pattern, String::new(), &mut tested));
+        // One value serves for a part that no pattern looks at.
+        let column = |leaf: &Leaf| {
+            let mut all = samples(leaf.ty, bounds);
+            all.truncate(if tested.contains(&leaf.path) { usize::MAX } else { 1 });
+            all
+        };
+        let columns: Vec<Vec<Constant>> = leaves.iter().map(column).collect();
         let cases =
             columns.iter().try_fold(1_usize, |cases, column| cases.checked_mul(column.len()));
         let Some(cases @ ..=MAX_CASES) = cases else {
@@ -120,15 +122,19 @@ impl Lowerer<'_> {
             };
             let sample: Vec<Constant> = columns.iter().map(&mut pick).collect();
             let mut scalars = sample.iter().map(|&scalar| Operand::from(scalar));
-            let gather = |slot: &Slot| {
-                self.builder.gather(*slot, scalars.by_ref().take(slot.count() as usize).collect())
-            };
-            let value: Value = slots.iter().map(gather).collect();
+            let value = leaves::gather(&mut self.builder, ty, |leaf| {
+                scalars.next().map_or(Vec::new(), |scalar| vec![scalar; leaf.ty.slots().len()])
+            });
             let mut matches = |pattern| {
                 self.test(pattern, ty, &value, &mut Vec::new()).and_then(|test| test.truth())
             };
             if !patterns.iter().any(|pattern| matches(pattern) == Some(true)) {
-                let missed = sample.iter().map(describe).collect::<Vec<_>>().join(", ");
+                let missed = leaves
+                    .iter()
+                    .zip(&sample)
+                    .map(|(leaf, sample)| describe(leaf.ty, sample))
+                    .collect::<Vec<_>>()
+                    .join(", ");
                 return self
                     .error(site, format!("no arm matches `{missed}`; add one, or a `_` arm"));
             }
@@ -137,7 +143,29 @@ impl Lowerer<'_> {
     }
 }
 
-fn samples(ty: Scalar, bounds: &[i128]) -> Vec<Constant> {
+/// Adds the paths of the leaves that `pattern`, which is at `path`, compares with something.
+fn tested_paths(pattern: &Pattern, path: String, tested: &mut Vec<String>) {
+    for (at, inner) in pattern.children().into_iter().enumerate() {
+        let step = match &pattern.kind {
+            PatternKind::Tuple(_) => format!(".{at}"),
+            PatternKind::Array(_) => format!("[{at}]"),
+            PatternKind::Struct { fields, .. } => format!(".{}", fields[at].name),
+            _ => String::new(),
+        };
+        tested_paths(inner, format!("{path}{step}"), tested);
+    }
+    if matches!(pattern.kind, PatternKind::Value(_) | PatternKind::Range { .. }) {
+        tested.push(path);
+    }
+}
+
+fn samples(leaf: &Type, bounds: &[i128]) -> Vec<Constant> {
+    if let Type::Enum(declared) = leaf {
+        let discriminant =
+            |(_, value): &(String, i32)| Constant::from_int(Scalar::I32, (*value).into());
+        return declared.variants.iter().map(discriminant).collect();
+    }
+    let ty = leaf.slots()[0].scalar;
     let (min, max) = if ty.is_float() { (0, 0) } else { ty.range() };
     let mut starts: Vec<i128> =
         bounds.iter().flat_map(|&bound| [bound, bound + 1]).chain([min]).collect();
@@ -147,7 +175,13 @@ fn samples(ty: Scalar, bounds: &[i128]) -> Vec<Constant> {
     starts.into_iter().map(|start| Constant::from_int(ty, start)).collect()
 }
 
-fn describe(sample: &Constant) -> String {
+fn describe(leaf: &Type, sample: &Constant) -> String {
+    if let Type::Enum(declared) = leaf
+        && let Some((name, _)) =
+            declared.variants.iter().find(|(_, value)| sample.int() == i128::from(*value))
+    {
+        return format!("{leaf}::{name}");
+    }
     match sample.ty {
         Scalar::Bool => (sample.bits != 0).to_string(),
         float if float.is_float() => "_".to_owned(),

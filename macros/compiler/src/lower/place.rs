@@ -21,10 +21,8 @@ impl Place {
     }
 
     pub(super) fn field(&self, ty: &Type, position: usize) -> Place {
-        let widths: Vec<usize> = match ty {
-            Type::Tuple(fields) => fields.iter().map(|field| field.slots().len()).collect(),
-            _ => vec![1, 1],
-        };
+        let widths: Vec<usize> =
+            ty.members().iter().map(|(_, member)| member.slots().len()).collect();
         let start = widths[..position].iter().sum();
         Place { roots: self.roots[start..][..widths[position]].to_vec(), ..self.clone() }
     }
@@ -41,7 +39,8 @@ impl Lowerer<'_> {
         Some(match &expr.kind {
             ExprKind::Local(id) => self.locals[*id].clone(),
             ExprKind::Field(base, field) => {
-                self.place(base)?.field(self.type_of(base), field.position())
+                let ty = self.type_of(base);
+                self.place(base)?.field(ty, ty.member(field)?.0)
             }
             ExprKind::Index(base, index) => {
                 let (place, index) = (self.place(base)?, self.scalar(index)?);
@@ -119,20 +118,5 @@ impl Lowerer<'_> {
                 value,
             }));
         }
-    }
-
-    /// `target = value`, where the target may be a tuple of places.
-    pub(super) fn assign(&mut self, target: &Expr, value: Value) -> Option<()> {
-        let ty = self.type_of(target);
-        if let ExprKind::Tuple(fields) = &target.kind {
-            let whole = Place::of(value);
-            return fields
-                .iter()
-                .enumerate()
-                .try_for_each(|(at, field)| self.assign(field, whole.field(ty, at).roots));
-        }
-        let place = self.place(target)?;
-        self.write(&place, ty, value);
-        Some(())
     }
 }

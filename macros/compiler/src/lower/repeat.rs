@@ -1,5 +1,6 @@
 //! `loop`, `while` and `for`.
 
+use super::jump::OpenTarget;
 use super::place::Place;
 use super::{Lowerer, Value};
 use crate::ast::{Adaptor, Expr, For, Source};
@@ -40,9 +41,7 @@ impl Lowerer<'_> {
 
     /// Emits a loop, and gives whether it has a `break`.
     fn repeat(&mut self, results: Vec<ValueId>, body: impl FnOnce(&mut Self)) -> bool {
-        self.loops.push(results);
-        let (body, ()) = self.nested(body);
-        self.loops.pop();
+        let (body, _) = self.target(true, results, body);
         let is_left = has_break(&body);
         self.builder.block.push(Statement::Loop(body));
         is_left
@@ -80,11 +79,13 @@ impl Lowerer<'_> {
         if steps <= limit && steps * self.copies <= limits::UNROLLED_COPIES {
             let ty = self.builder.scalar(&progression.first);
             self.copies *= steps;
+            self.targets.push(OpenTarget::default());
             let step = |step| {
                 self.step(repeat, &items, &progression, &Constant { ty, bits: step }.into())
                     .map(drop)
             };
             let ended = (0..steps).try_for_each(step);
+            self.targets.pop();
             self.copies /= steps;
             ended?;
         } else {

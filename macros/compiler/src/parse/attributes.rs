@@ -56,6 +56,15 @@ impl Parser<'_> {
         found.0.into_iter().for_each(|attribute| self.plain_attribute(attribute));
     }
 
+    /// Checks attributes that are passed on to rustc.
+    pub(super) fn rust_attributes(&mut self, attributes: &[Attribute]) {
+        const REFUSED: &[&str] =
+            &["cfg", "types", "helper", "reduce", "reject", "route", "flush_safe", "param"];
+        let is_refused =
+            |attribute: &&Attribute| REFUSED.iter().any(|name| attribute.path().is_ident(name));
+        attributes.iter().filter(is_refused).for_each(|attribute| self.plain_attribute(attribute));
+    }
+
     pub(super) fn plain_attribute(&mut self, attribute: &Attribute) {
         let name = attribute.path().segments.first().map(|first| first.ident.to_string());
         match name.unwrap_or_default().as_str() {
@@ -135,7 +144,9 @@ fn lint_level(attribute: &Attribute) -> Option<proc_macro2::TokenStream> {
         _ => return None,
     };
     let named = attribute.parse_args_with(|input: ParseStream| commas(input, Meta::parse)).ok()?;
-    let is_ours = |lint: &&Meta| matches!(lint, Meta::Path(path) if LINTS.iter().any(|name| path.is_ident(name)));
+    let is_ours = |lint: &&Meta| {
+        matches!(lint, Meta::Path(_)) && LINTS.iter().any(|name| lint.path().is_ident(name))
+    };
     let lints: Vec<&Meta> = named.iter().filter(is_ours).collect();
     (!lints.is_empty()).then(|| quote::quote!(#[#level(#(#lints),*)]))
 }

@@ -2,23 +2,19 @@
 
 use super::Parser;
 use super::expr::{NO_MACROS, bare};
+use super::jump::Kind;
 use super::pattern::Refutable;
 use crate::ast::{Adaptor, Arm, Expr, ExprKind, For, Source, Statement};
 use crate::report::Site;
-
-/// A loop whose body is being parsed.
-pub(super) struct OpenLoop {
-    gives_value: bool,
-    has_jumps: bool,
-}
 
 impl Parser<'_> {
     /// Parses `expr` if it is control flow.
     pub(super) fn control(&mut self, expr: &syn::Expr) -> Option<Expr> {
         Some(match expr {
+            syn::Expr::Block(block) if block.label.is_none() => self.block(&block.block),
             syn::Expr::Block(block) => {
-                self.refuse_label(&block.label);
-                self.block(&block.block)
+                let (body, _) = self.target(Kind::Block, &block.label, |p| p.block(&block.block));
+                self.node(body.site, ExprKind::Labeled(Box::new(body)))
             }
             syn::Expr::If(branch) => self.branch(branch),
             syn::Expr::Match(choice) => {
@@ -34,23 +30,22 @@ impl Parser<'_> {
                 )
             }
             syn::Expr::Loop(repeat) => {
-                let (body, _) = self.loop_body(&repeat.label, &repeat.body, true);
+                let (body, _) = self.target(Kind::Loop, &repeat.label, |p| p.block(&repeat.body));
                 self.node(repeat.loop_token.span, ExprKind::Loop(Box::new(body)))
             }
             syn::Expr::While(repeat) => {
-                // Rust allows no jump in the condition.
-                let outer = std::mem::take(&mut self.frame.loops);
-                let condition = self.boxed(&repeat.cond);
-                self.frame.loops = outer;
-                let (body, _) = self.loop_body(&repeat.label, &repeat.body, false);
-                self.node(repeat.while_token.span, ExprKind::While(condition, Box::new(body)))
+                let (condition, _) =
+                    self.target(Kind::Condition, &repeat.label, |p| p.expr(&repeat.cond));
+                let (body, _) =
+                    self.target(Kind::Counted, &repeat.label, |p| p.block(&repeat.body));
+                self.node(
+                    repeat.while_token.span,
+                    ExprKind::While(Box::new(condition), Box::new(body)),
+                )
             }
             syn::Expr::ForLoop(repeat) => self.for_loop(repeat),
-            syn::Expr::Break(jump) => {
-                let value = jump.expr.as_ref().map(|value| self.boxed(value));
-                self.jump(expr, value.is_some(), ExprKind::Break(value))
-            }
-            syn::Expr::Continue(_) => self.jump(expr, false, ExprKind::Continue),
+            syn::Expr::Break(jump) => self.break_expr(jump),
+            syn::Expr::Continue(jump) => self.continue_expr(jump),
             syn::Expr::Return(_) if self.frame.is_constant => {
                 self.invalid(expr, "a constant cannot `return`; end with its value")
             }
@@ -64,10 +59,13 @@ impl Parser<'_> {
 
     pub(super) fn block(&mut self, block: &syn::Block) -> Expr {
         self.scoped(|parser| {
-            parser.const_items(block.stmts.iter().filter_map(|statement| match statement {
-                syn::Stmt::Item(item) => Some(item),
-                _ => None,
-            }));
+            parser.const_items(
+                block.stmts.iter().filter_map(|statement| match statement {
+                    syn::Stmt::Item(item) => Some(item),
+                    _ => None,
+                }),
+                false,
+            );
             let mut statements: Vec<Statement> =
                 block.stmts.iter().filter_map(|statement| parser.statement(statement)).collect();
             let tail = match statements.pop_if(|last| matches!(last, Statement::Expr(_, true))) {
@@ -89,7 +87,7 @@ impl Parser<'_> {
             }
             syn::Stmt::Item(syn::Item::Const(_)) => return None,
             syn::Stmt::Item(item) => {
-                let message = "only `const` items may stand in a body; move `fn` and `use` to the \
+                let message = "only `const` items may stand in a body; move this to the \
                                top level of `ufunc!`";
                 self.refuse(item, message);
                 return None;
@@ -103,15 +101,16 @@ impl Parser<'_> {
                 self.invalid(keyword, "`let … else` is not supported; use `match`")
             }
             Some(init) => self.expr(&init.expr),
-            None => {
-                self.invalid(local, "give this a value, as in `let x = if c { a } else { b };`")
-            }
+            None => self.node(Site::of(&local.pat), ExprKind::Unset),
         };
         let (pattern, ty) = match &local.pat {
             syn::Pat::Type(typed) => (&*typed.pat, Some(self.type_expr(&typed.ty))),
             untyped => (untyped, None),
         };
-        Statement::Let(self.pattern(pattern, Refutable::No), ty, value)
+        self.frame.is_deferring = local.init.is_none();
+        let pattern = self.pattern(pattern, Refutable::No);
+        self.frame.is_deferring = false;
+        Statement::Let(pattern, ty, value)
     }
 
     fn branch(&mut self, branch: &syn::ExprIf) -> Expr {
@@ -181,46 +180,10 @@ impl Parser<'_> {
             let first_item = parser.frame.local_count;
             let pattern = parser.pattern(&repeat.pat, Refutable::No);
             parser.frame.loop_items.extend(first_item..parser.frame.local_count);
-            let (body, has_jumps) = parser.loop_body(&repeat.label, &repeat.body, false);
+            let (body, has_jumps) =
+                parser.target(Kind::Counted, &repeat.label, |p| p.block(&repeat.body));
             let parsed = For { pattern, source, adaptors, is_enumerated, body, has_jumps };
             parser.node(repeat.for_token.span, ExprKind::For(Box::new(parsed)))
         })
     }
-
-    /// The body, and whether it has a `break` or `continue`.
-    fn loop_body(
-        &mut self,
-        label: &Option<syn::Label>,
-        body: &syn::Block,
-        gives_value: bool,
-    ) -> (Expr, bool) {
-        self.refuse_label(label);
-        self.frame.loops.push(OpenLoop { gives_value, has_jumps: false });
-        let body = self.block(body);
-        (body, self.frame.loops.pop().is_some_and(|open| open.has_jumps))
-    }
-
-    fn jump(&mut self, jump: &syn::Expr, has_value: bool, kind: ExprKind) -> Expr {
-        if let syn::Expr::Break(syn::ExprBreak { label: Some(label), .. })
-        | syn::Expr::Continue(syn::ExprContinue { label: Some(label), .. }) = jump
-        {
-            return self.invalid(label, NO_LABELS);
-        }
-        let Some(open) = self.frame.loops.last_mut() else {
-            return self.invalid(jump, "this is not in a loop's body; use `return` or `if`");
-        };
-        open.has_jumps = true;
-        if has_value && !open.gives_value {
-            return self.invalid(jump, "only `loop` breaks with a value; assign to a variable");
-        }
-        self.node(Site::of(jump), kind)
-    }
-
-    fn refuse_label(&mut self, label: &Option<syn::Label>) {
-        if let Some(label) = label {
-            self.refuse(&label.name, NO_LABELS);
-        }
-    }
 }
-
-const NO_LABELS: &str = "labels are not supported; move the loop into a helper and `return`";

@@ -1,10 +1,11 @@
 //! Expressions other than control flow.
 
-use proc_macro2::{Ident, Span};
+use proc_macro2::Span;
 use syn::BinOp;
 
+use super::structs::member_name;
 use super::{Meaning, Parser};
-use crate::ast::{Expr, ExprKind, Field, Number, Operator, Pattern, PatternKind, Statement};
+use crate::ast::{Expr, ExprKind, Number, Operator};
 use crate::limits;
 use crate::report::Site;
 use crate::types::Scalar;
@@ -71,7 +72,7 @@ impl Parser<'_> {
                 let base = self.expr(&field.base);
                 return self.field(base, &field.member);
             }
-            syn::Expr::Struct(parts) => return self.complex_literal(parts),
+            syn::Expr::Struct(parts) => return self.struct_literal(parts),
             syn::Expr::Tuple(tuple) => {
                 (tuple.paren_token.span.join().into(), ExprKind::Tuple(self.exprs(&tuple.elems)))
             }
@@ -186,44 +187,10 @@ impl Parser<'_> {
     }
 
     pub(super) fn field(&mut self, base: Expr, member: &syn::Member) -> Expr {
-        let field = match member {
-            syn::Member::Unnamed(position) => Field::Position(position.index as usize),
-            syn::Member::Named(name) if name == "re" => Field::Re,
-            syn::Member::Named(name) if name == "im" => Field::Im,
-            other => {
-                let message = "the only fields are `re`, `im` and a tuple's `0`, `1`…; a method \
-                               needs `()`";
-                return self.invalid(other, message);
-            }
-        };
-        self.node(base.site.to(Site::of(member)), ExprKind::Field(Box::new(base), field))
-    }
-
-    fn complex_literal(&mut self, literal: &syn::ExprStruct) -> Expr {
-        let part = |name: &str| {
-            let named = |member: &syn::Member| matches!(member, syn::Member::Named(m) if m == name);
-            literal.fields.iter().find(|field| named(&field.member)).map(|field| &field.expr)
-        };
-        let is_complex = super::pattern::is_complex(&literal.path) && literal.fields.len() == 2;
-        match (literal.path.segments.last(), part("re"), part("im")) {
-            (Some(owner), Some(re), Some(im)) if is_complex => {
-                let new = Ident::new("new", owner.ident.span());
-                let (site, ty) = (Site::of(literal), self.named_type(owner));
-                let [re, mut im] = [re, im].map(|part| self.expr(part));
-                // Fields are evaluated in the order written.
-                let mut first = Vec::new();
-                if matches!(&literal.fields[0].member, syn::Member::Named(name) if name == "im") {
-                    let local = self.new_local();
-                    let kind = PatternKind::Bind { local, is_mutable: false, inner: None };
-                    let saved = self.node(im.site, ExprKind::Local(local));
-                    let value = std::mem::replace(&mut im, saved);
-                    first.push(Statement::Let(Pattern { site, kind }, None, value));
-                }
-                let value = self.node(site, ExprKind::Construct(ty, new, vec![re, im]));
-                self.node(site, ExprKind::Block(first, Some(Box::new(value))))
-            }
-            _ => self.invalid(literal, "the only struct is `Complex { re, im }`; use a tuple"),
-        }
+        self.node(
+            base.site.to(Site::of(member)),
+            ExprKind::Field(Box::new(base), member_name(member)),
+        )
     }
 }
 
@@ -281,6 +248,7 @@ fn advice(expr: &syn::Expr) -> &'static str {
         syn::Expr::Range(_) => "a range can only drive `for` or be a pattern; compare instead",
         syn::Expr::Let(_) => "`if let` and `while let` are not supported; use `match`",
         syn::Expr::Try(_) => "a kernel cannot fail; return a value such as NaN instead of `?`",
+        syn::Expr::Infer(_) => "`_` has no value; it can only stand on the left of `=`",
         syn::Expr::Unsafe(_) => "nothing in a kernel is unsafe; remove the `unsafe` block",
         _ => "kernels do not support this expression; use arithmetic, calls and control flow",
     }

@@ -37,6 +37,7 @@ impl Parser<'_> {
             generics: generics.iter().map(name_of).collect(),
             instances: Vec::new(),
             arguments,
+            outputs: self.output_count(&result),
             result,
             body,
             flush_safe: false,
@@ -46,8 +47,7 @@ impl Parser<'_> {
         for attribute in &item.attrs {
             self.function_attribute(attribute, &generics, &mut function);
         }
-        self.type_generics.clear();
-        self.const_generics.clear();
+        self.leave_generics();
         function
     }
 
@@ -96,7 +96,7 @@ impl Parser<'_> {
     }
 
     /// Brings the generic parameters into scope.
-    fn generics(&mut self, generics: &syn::Generics) -> Vec<Ident> {
+    pub(super) fn generics(&mut self, generics: &syn::Generics) -> Vec<Ident> {
         const NO_BOUNDS: &str = "each instance is checked on its own, so no bounds are needed; \
                                  remove this";
         if let Some(clause) = &generics.where_clause {
@@ -110,7 +110,7 @@ impl Parser<'_> {
                         self.refuse(&parameter.bounds, NO_BOUNDS);
                     }
                     if let Some((_, default)) = &parameter.default {
-                        self.refuse(default, "the first listed type is the default; remove this");
+                        self.refuse(default, "generics take no defaults; remove this");
                     }
                     self.type_generics.push(name_of(&parameter.ident));
                     &parameter.ident
@@ -130,6 +130,11 @@ impl Parser<'_> {
             names.push(name.clone());
         }
         names
+    }
+
+    pub(super) fn leave_generics(&mut self) {
+        self.type_generics.clear();
+        self.const_generics.clear();
     }
 
     fn arguments(&mut self, signature: &syn::Signature) -> Vec<Argument> {

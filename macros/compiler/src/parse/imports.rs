@@ -3,9 +3,11 @@
 use proc_macro2::Ident;
 
 use super::types::COMPLEX_NAMES;
-use super::{Parser, name_of};
-use crate::ast::Import;
+use super::{Meaning, Parser, name_of};
+use crate::ast::{Import, TypeItem, TypeMeaning};
+use crate::export::Export;
 use crate::limits;
+use crate::report::Site;
 
 impl Parser<'_> {
     pub(super) fn import(&mut self, item: &syn::ItemUse) {
@@ -14,6 +16,29 @@ impl Parser<'_> {
             self.refuse(&item.vis, "a `use` inside `ufunc!` is private; re-export outside it");
         }
         self.import_tree(item, &item.tree, Vec::new());
+    }
+
+    /// Brings each import into scope as what it has turned out to be.
+    pub(super) fn declare_imports(&mut self, imported: &[Export]) {
+        for (at, export) in imported.iter().enumerate().take(self.invocation.imports.len()) {
+            let Import { name, path } = &self.invocation.imports[at];
+            let (name, site) = (name.clone(), Site::of(path));
+            match export {
+                Export::Function(_) => self.callable.push(name),
+                Export::Type(template) => self.invocation.types.push(TypeItem {
+                    name,
+                    site,
+                    generics: template.generics.clone(),
+                    meaning: TypeMeaning::Known(template.ty.clone()),
+                    syntax: None,
+                }),
+                Export::Constant(evaluated) => {
+                    let id = self.reserve_constant(site);
+                    self.invocation.constants[id].imported = Some(evaluated.clone());
+                    self.scope.push((name, Meaning::Const(id)));
+                }
+            }
+        }
     }
 
     fn import_tree(&mut self, item: &syn::ItemUse, tree: &syn::UseTree, mut path: Vec<Ident>) {
@@ -48,7 +73,6 @@ impl Parser<'_> {
         } else {
             let segments = path.into_iter().map(syn::PathSegment::from).collect();
             let path = syn::Path { leading_colon: item.leading_colon, segments };
-            self.callable.push(name.clone());
             self.invocation.imports.push(Import { name, path });
         }
     }

@@ -1,13 +1,17 @@
 //! Turns tokens into an [`Invocation`], refusing syntax outside the language.
 
+mod assigned;
 mod attributes;
 mod control;
 mod expr;
 mod function;
 mod imports;
+mod items;
+mod jump;
 mod path;
 mod pattern;
 mod place;
+mod structs;
 mod types;
 
 use std::collections::HashMap;
@@ -19,25 +23,40 @@ use syn::ext::IdentExt;
 use syn::visit::Visit;
 
 use crate::ast::{Body, ConstId, ConstItem, Expr, ExprKind, Invocation, LocalId, TypeExpr};
+use crate::export::Export;
 use crate::report::{Report, Site};
 
-pub use types::concrete_type;
+pub use items::header;
+use types::concrete_type;
 
-/// Parses the items of one invocation.
-pub fn invocation(file: &syn::File, report: &mut Report) -> Invocation {
+/// Parses the items of one invocation; or only its imports, until `imported` describes them all.
+pub fn invocation(file: &syn::File, imported: &[Export], report: &mut Report) -> Invocation {
     let mut parser = Parser::new(report);
     for item in &file.items {
         match item {
             syn::Item::Use(item) => parser.import(item),
             syn::Item::Fn(item) => parser.callable.push(name_of(&item.sig.ident)),
-            syn::Item::Const(_) => {}
+            syn::Item::Const(_)
+            | syn::Item::Struct(_)
+            | syn::Item::Enum(_)
+            | syn::Item::Type(_) => {}
             other => parser.refuse(
                 other,
-                "`ufunc!` holds only `fn`, `const` and `use` items; move this outside it",
+                "`ufunc!` holds only `fn`, `const`, `struct`, `enum`, `type` and `use` items; move \
+                 this outside it",
             ),
         }
     }
-    parser.const_items(file.items.iter());
+    if imported.len() < parser.invocation.imports.len() {
+        return parser.invocation;
+    }
+    parser.declare_imports(imported);
+    let types: Vec<_> =
+        file.items.iter().filter_map(|item| Some((parser.declare_type(item)?, item))).collect();
+    parser.const_items(file.items.iter(), true);
+    for (id, item) in types {
+        parser.define_type(id, item);
+    }
     for item in &file.items {
         if let syn::Item::Fn(item) = item {
             let function = parser.function(item);
@@ -77,7 +96,13 @@ struct Frame {
     expr_count: usize,
     local_count: usize,
     is_constant: bool,
-    loops: Vec<control::OpenLoop>,
+    targets: Vec<jump::OpenTarget>,
+    /// The locals of each `let` with no value, and whether they are `mut`.
+    deferred: HashMap<LocalId, bool>,
+    /// Whether the pattern being parsed is that of a `let` with no value.
+    is_deferring: bool,
+    /// What the first alternative bound, for each open `|` that is past it.
+    alternatives: Vec<(String, Meaning)>,
     /// The locals that a `for` binds. Rust may give these as references.
     loop_items: Vec<LocalId>,
 }
@@ -85,7 +110,7 @@ struct Frame {
 struct Parser<'a> {
     report: &'a mut Report,
     invocation: Invocation,
-    /// The names of functions and imports.
+    /// The names of functions, imported ones too.
     callable: Vec<String>,
     /// Imports from `std`'s `consts` modules, by local name.
     std_paths: HashMap<String, Vec<Ident>>,
@@ -146,26 +171,34 @@ impl<'a> Parser<'a> {
         let inner = Frame { scope_base: self.scope.len(), is_constant, ..Frame::default() };
         let outer = std::mem::replace(&mut self.frame, inner);
         let value = self.scoped(parse);
+        assigned::check(&value, &self.frame.deferred, self.report);
         let Frame { expr_count, local_count, .. } = std::mem::replace(&mut self.frame, outer);
         Body { value, expr_count, local_count }
     }
 
     /// Declares the `const` items among `items`. All are in scope in each other, as in Rust.
-    fn const_items<'i>(&mut self, items: impl Iterator<Item = &'i syn::Item>) {
+    fn const_items<'i>(&mut self, items: impl Iterator<Item = &'i syn::Item>, is_top_level: bool) {
         let mut declared: Vec<(ConstId, &syn::ItemConst)> = Vec::new();
         for item in items {
             let syn::Item::Const(item) = item else { continue };
             if declared.iter().any(|(_, earlier)| earlier.ident == item.ident) {
                 self.refuse(&item.ident, "this constant is defined twice; rename one");
             }
-            if item.vis != syn::Visibility::Inherited {
-                let message = "constants are local to one `ufunc!`; remove the visibility, and \
-                               share the value through a `#[helper]` function";
-                self.refuse(&item.vis, message);
+            if is_top_level
+                && declared.iter().all(|(_, earlier)| earlier.ident != item.ident)
+                && self.lookup(&item.ident).is_some()
+            {
+                self.refuse(&item.ident, "this name is also imported; rename the import with `as`");
+            }
+            let is_shared = item.vis != syn::Visibility::Inherited;
+            if is_shared && !is_top_level {
+                self.refuse(&item.vis, "a constant in a body is private; move it to the top level");
             }
             self.inner_attributes(|visitor| visitor.visit_item_const(item));
             let id = self.reserve_constant(Site::from(&item.ident));
             self.scope.push((name_of(&item.ident), Meaning::Const(id)));
+            self.invocation.constants[id].shared =
+                (is_shared && is_top_level).then(|| item.clone());
             declared.push((id, item));
         }
         for (id, item) in declared {
@@ -184,7 +217,14 @@ impl<'a> Parser<'a> {
     fn reserve_constant(&mut self, site: Site) -> ConstId {
         let body = self.body(true, |parser| parser.node(site, ExprKind::Invalid));
         let is_generic = !self.type_generics.is_empty() || !self.const_generics.is_empty();
-        self.invocation.constants.push(ConstItem { site, ty: None, is_generic, body });
+        self.invocation.constants.push(ConstItem {
+            site,
+            ty: None,
+            is_generic,
+            body,
+            imported: None,
+            shared: None,
+        });
         self.invocation.constants.len() - 1
     }
 

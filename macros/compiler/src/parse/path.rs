@@ -2,6 +2,7 @@
 
 use proc_macro2::Ident;
 
+use super::structs::numbered;
 use super::{Meaning, Parser, name_of};
 use crate::ast::{Expr, ExprKind, TypeExpr};
 use crate::report::{Site, suggestion};
@@ -13,7 +14,11 @@ impl Parser<'_> {
         }
         match self.associated(path) {
             Some((owner, name)) => self.node(Site::of(path), ExprKind::Associated(owner, name)),
-            None => self.invalid(path, "outside items are not visible; define a `const` inside"),
+            None => self.invalid(
+                path,
+                "outside items are not visible; define this inside, or import it from another \
+                 `ufunc!` with a `use` inside",
+            ),
         }
     }
 
@@ -66,6 +71,7 @@ impl Parser<'_> {
     fn names_type(&self, ident: &Ident) -> bool {
         let name = name_of(ident);
         self.type_generics.contains(&name)
+            || self.type_named(&name).is_some()
             || name.starts_with("Complex")
             || crate::types::Scalar::named(&name).is_some()
     }
@@ -86,6 +92,10 @@ impl Parser<'_> {
 
     pub(super) fn call(&mut self, call: &syn::ExprCall) -> Expr {
         let site = Site::of(&call.func).to(call.paren_token.span.close());
+        if let Some(ty) = self.tuple_struct(&call.func) {
+            let fields = numbered(self.exprs(&call.args), |value| value.site);
+            return self.node(site, ExprKind::Struct(ty, fields, None));
+        }
         let arguments = self.exprs(&call.args);
         let syn::Expr::Path(path) = super::expr::bare(&call.func) else {
             return self.invalid(&call.func, "only named functions can be called; write a helper");

@@ -1,6 +1,6 @@
 //! Patterns.
 
-use super::types::COMPLEX_NAMES;
+use super::structs::numbered;
 use super::{Meaning, Parser, name_of};
 use crate::ast::{Pattern, PatternKind, Variable};
 use crate::report::Site;
@@ -53,17 +53,18 @@ impl Parser<'_> {
             syn::Pat::Ident(binding) => self.binding(binding, refutable, since),
             syn::Pat::Tuple(tuple) => PatternKind::Tuple(each(self, &mut tuple.elems.iter())),
             syn::Pat::Slice(array) => PatternKind::Array(each(self, &mut array.elems.iter())),
-            syn::Pat::Struct(parts) if is_complex(&parts.path) => {
-                self.complex_pattern(parts, refutable, since)
+            syn::Pat::Struct(parts) => self.struct_pattern(parts, refutable, since),
+            syn::Pat::TupleStruct(parts)
+                if parts
+                    .path
+                    .segments
+                    .last()
+                    .is_some_and(|last| self.type_named(&name_of(&last.ident)).is_some()) =>
+            {
+                let fields = numbered(each(self, &mut parts.elems.iter()), |field| field.site);
+                PatternKind::Struct { ty: self.struct_type(&parts.path), fields, has_rest: false }
             }
-            syn::Pat::Or(or) => {
-                let depth = self.scope.len();
-                let cases = each(self, &mut or.cases.iter());
-                if self.scope.len() > depth {
-                    self.refuse(or, "alternatives cannot bind names; write `name @ (a | b)`");
-                }
-                PatternKind::Or(cases)
-            }
+            syn::Pat::Or(or) => self.alternatives(or, refutable, since),
             syn::Pat::Lit(literal) => PatternKind::Value(self.literal(&literal.lit, None)),
             syn::Pat::Path(path) => PatternKind::Value(self.path(path)),
             syn::Pat::Range(range) => PatternKind::Range {
@@ -72,12 +73,12 @@ impl Parser<'_> {
                 is_inclusive: matches!(range.limits, syn::RangeLimits::Closed(_)),
             },
             syn::Pat::Rest(_) => {
-                self.refuse(pattern, "`..` is not supported in patterns; write `_` for each part");
+                self.refuse(pattern, "`..` works only after named fields; write `_` for each part");
                 PatternKind::Any
             }
             _ => {
-                let message = "patterns here are names, `_`, tuples, arrays, integers, bools, \
-                               ranges and `|`; use one of those";
+                let message = "patterns here are names, `_`, tuples, arrays, structs, variants, \
+                               integers, bools, ranges and `|`; use one of those";
                 self.refuse(pattern, message);
                 PatternKind::Any
             }
@@ -105,46 +106,61 @@ impl Parser<'_> {
         if self.scope[since..].iter().any(|(bound, _)| *bound == name) {
             self.refuse(&binding.ident, format!("`{name}` is bound twice; rename one"));
         }
-        let (local, is_mutable) = (self.new_local(), binding.mutability.is_some());
-        let variable = self.invocation.variables.len();
-        self.invocation.variables.push(Variable {
-            name: binding.ident.clone(),
-            mutability: binding.mutability,
-            is_shorthand: false,
-            levels: self.levels.clone(),
-            is_read: false,
-            is_assigned: false,
-        });
+        let earlier = self.frame.alternatives.iter().rev().find(|(bound, _)| *bound == name);
+        let (local, variable) = match earlier {
+            Some(&(_, Meaning::Local { id, variable })) => (id, variable),
+            _ => (self.new_local(), self.new_variable(binding)),
+        };
+        let is_mutable = binding.mutability.is_some();
+        if self.invocation.variables[variable].mutability.is_some() != is_mutable {
+            self.refuse(
+                binding,
+                format!("`{name}` must be `mut` in every alternative, or in none"),
+            );
+        }
+        if self.frame.is_deferring {
+            self.frame.deferred.insert(local, is_mutable);
+        }
+        let is_mutable = is_mutable || self.frame.is_deferring;
         self.scope.push((name, Meaning::Local { id: local, variable }));
         let inner = binding.subpat.as_ref();
         let inner = inner.map(|(_, inner)| Box::new(self.pattern_since(inner, refutable, since)));
         PatternKind::Bind { local, is_mutable, inner }
     }
 
-    fn complex_pattern(
-        &mut self,
-        pattern: &syn::PatStruct,
-        refutable: Refutable,
-        since: usize,
-    ) -> PatternKind {
-        let site = Site::of(pattern);
-        let mut parts = [(); 2].map(|()| Pattern { site, kind: PatternKind::Any });
-        for field in &pattern.fields {
-            let first = self.invocation.variables.len();
-            let part = self.pattern_since(&field.pat, refutable, since);
-            if let Some(variable) = self.invocation.variables.get_mut(first) {
-                variable.is_shorthand |= field.colon_token.is_none();
-            }
-            match &field.member {
-                syn::Member::Named(name) if name == "re" => parts[0] = part,
-                syn::Member::Named(name) if name == "im" => parts[1] = part,
-                other => self.refuse(other, "a complex number's fields are `re` and `im`"),
-            }
-        }
-        PatternKind::Complex(Box::new(parts))
+    fn new_variable(&mut self, binding: &syn::PatIdent) -> usize {
+        self.invocation.variables.push(Variable {
+            name: binding.ident.clone(),
+            mutability: binding.mutability,
+            is_shorthand: false,
+            is_deferred: self.frame.is_deferring,
+            levels: self.levels.clone(),
+            is_read: false,
+            is_assigned: false,
+        });
+        self.invocation.variables.len() - 1
     }
-}
 
-pub(super) fn is_complex(path: &syn::Path) -> bool {
-    path.segments.last().is_some_and(|last| COMPLEX_NAMES.iter().any(|name| last.ident == name))
+    fn alternatives(&mut self, or: &syn::PatOr, refutable: Refutable, since: usize) -> PatternKind {
+        let (depth, outer) = (self.scope.len(), self.frame.alternatives.len());
+        let mut cases: Vec<Pattern> = Vec::new();
+        for case in &or.cases {
+            let mut pattern = self.pattern_since(case, refutable, since);
+            let bound = self.scope.split_off(depth);
+            let first = &self.frame.alternatives[outer..];
+            let lacks =
+                |all: &[(String, Meaning)], name: &String| all.iter().all(|other| other.0 != *name);
+            let mut names = first.iter().chain(&bound).map(|(name, _)| name);
+            if cases.is_empty() {
+                self.frame.alternatives.extend(bound);
+            } else if let Some(name) = names.find(|name| lacks(first, name) || lacks(&bound, name))
+            {
+                let message = format!("every alternative must bind `{name}`; split this arm");
+                pattern.kind = PatternKind::Value(self.invalid(case, message));
+            }
+            cases.push(pattern);
+        }
+        self.scope.extend(self.frame.alternatives.drain(outer..));
+        PatternKind::Or(cases)
+    }
 }

@@ -10,8 +10,8 @@ use crate::types::{Scalar, Type};
 
 pub(super) const COMPLEX_NAMES: [&str; 3] = ["Complex", "Complex32", "Complex64"];
 
-/// A type without generics or constants, as in a type list or an imported signature.
-pub fn concrete_type(ty: &syn::Type) -> Option<Type> {
+/// A type without generics or constants, as in a type list.
+pub(super) fn concrete_type(ty: &syn::Type) -> Option<Type> {
     fn known(ty: &TypeExpr) -> Option<Type> {
         let boxed = |inner| known(inner).map(Box::new);
         Some(match &ty.kind {
@@ -21,14 +21,17 @@ pub fn concrete_type(ty: &syn::Type) -> Option<Type> {
             TypeKind::Table(element) => Type::Table(boxed(element)?),
             TypeKind::Array(element, length) => Type::Array(boxed(element)?, boxed(length)?),
             TypeKind::Tuple(all) => Type::Tuple(all.iter().map(known).collect::<Option<_>>()?),
-            TypeKind::Generic(_) | TypeKind::Length(_) | TypeKind::Inferred => return None,
+            TypeKind::Generic(_)
+            | TypeKind::Named(..)
+            | TypeKind::Length(_)
+            | TypeKind::Inferred => return None,
         })
     }
     known(&Parser::new(&mut Report::default()).type_expr(ty))
 }
 
-const TABLES_ARE_FLAT: &str = "a lookup table is 1-D; take `&[T]` and the length of a row, and index \
-                               it with `row * length + column`";
+const TABLES_ARE_FLAT: &str = "a lookup table is 1-D; take `&[T]` and the length of a row, and \
+                               index it with `row * length + column`";
 
 fn is_sequence(ty: &syn::Type) -> bool {
     match ty {
@@ -42,7 +45,7 @@ fn has_hole(ty: &TypeExpr) -> bool {
         TypeKind::Inferred => true,
         TypeKind::Complex(inner) | TypeKind::Table(inner) => has_hole(inner),
         TypeKind::Array(element, length) => has_hole(element) || has_hole(length),
-        TypeKind::Tuple(fields) => fields.iter().any(has_hole),
+        TypeKind::Tuple(fields) | TypeKind::Named(_, fields) => fields.iter().any(has_hole),
         TypeKind::Known(_) | TypeKind::Generic(_) | TypeKind::Length(_) => false,
     }
 }
@@ -100,6 +103,20 @@ impl Parser<'_> {
         let kind = match (name.as_str(), &self.generic_arguments(&segment.arguments)[..]) {
             (_, []) if self.type_generics.contains(&name) => TypeKind::Generic(name),
             (_, []) if let Some(scalar) = Scalar::named(&name) => TypeKind::Known(scalar.into()),
+            (_, given) if let Some(id) = self.type_named(&name) => {
+                let count = self.invocation.types[id].generics.len();
+                if given.is_empty() {
+                    TypeKind::Named(id, vec![part(TypeKind::Inferred); count])
+                } else if given.len() == count {
+                    TypeKind::Named(id, given.to_vec())
+                } else {
+                    let plural = if count == 1 { "" } else { "s" };
+                    return self.invalid_type(
+                        site,
+                        format!("`{name}` takes {count} generic argument{plural}"),
+                    );
+                }
+            }
             ("Complex", []) => complex(part(TypeKind::Inferred)),
             ("Complex", [part]) => complex(part.clone()),
             ("Complex32", []) => TypeKind::Known(Type::complex(Scalar::F32)),
@@ -107,15 +124,16 @@ impl Parser<'_> {
             ("isize", _) => return self.invalid_type(site, "kernels have no `isize`; use `i64`"),
             ("i128" | "u128", _) => {
                 let message = format!(
-                    "kernels have no `{name}`; `let (low, high) = a.widening_mul(b)` gives both \
-                     words of a product, and `carrying_add` adds words"
+                    "kernels have no `{name}`; use 64 bits, and `let (low, high) = \
+                     a.widening_mul(b)` for both words of a product"
                 );
                 return self.invalid_type(site, message);
             }
             _ => {
                 let message = format!(
                     "`{name}` is not a type of kernels; use `bool`, `i8` to `u64`, `usize`, `f16`, \
-                     `bf16`, `f32`, `f64`, `Complex<_>` or a declared type variable"
+                     `bf16`, `f32`, `f64`, `Complex<_>`, a declared type variable, or a type that \
+                     this `ufunc!` defines or imports"
                 );
                 return self.invalid_type(site, message);
             }

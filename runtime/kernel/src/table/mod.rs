@@ -58,13 +58,15 @@ impl Definition {
     };
 }
 
-/// A `#[param]` argument.
+/// A `#[param]` argument; or one number or enum inside a struct, array or tuple that is one.
 #[derive(Debug)]
 pub struct Param {
-    /// The argument's name.
+    /// The argument's name, and the path inside it, as in `gas.model` or `rows[0].1`.
     pub name: &'static str,
     /// Whether it is a lookup table (`&[T]`) rather than one value.
     pub is_table: bool,
+    /// An enum's variants with their discriminants, one of which its `i32` must be. Otherwise empty.
+    pub variants: &'static [(&'static str, i32)],
 }
 
 /// An exception to loop search.

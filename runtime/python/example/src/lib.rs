@@ -35,9 +35,47 @@ ufunc!(
         let sample = position as usize;
         (profile[sample], position >= 0.0 && sample < profile.len())
     }
+
+    /// A unit of length.
+    #[derive(Clone, Copy)]
+    pub enum Unit {
+        /// The SI unit.
+        Metre,
+        /// 0.3048 metres.
+        Foot,
+    }
+
+    /// How a map's coordinates lie on the ground.
+    #[derive(Clone, Copy)]
+    pub struct Grid {
+        /// Turns and scales a point.
+        pub matrix: [[f64; 2]; 2],
+        /// Is added afterwards.
+        pub origin: (f64, f64),
+        /// The unit of the sum.
+        pub unit: Unit,
+    }
+
+    const METRES: Grid =
+        Grid { matrix: [[1.0, 0.0], [0.0, 1.0]], origin: (0.0, 0.0), unit: Unit::Metre };
+
+    /// The easting and northing of a point of a map, in metres.
+    #[types]
+    pub fn locate(x: f64, y: f64, #[param(default = METRES)] grid: Grid) -> (f64, f64) {
+        let ([[a, b], [c, d]], (east, north)) = (grid.matrix, grid.origin);
+        let unit = metres_per(grid.unit);
+        ((a * x + b * y + east) * unit, (c * x + d * y + north) * unit)
+    }
+
+    fn metres_per(unit: Unit) -> f64 {
+        match unit {
+            Unit::Metre => 1.0,
+            Unit::Foot => 0.3048,
+        }
+    }
 );
 
 #[pymodule]
 fn geodesy(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    ufunc_python::export(module, [haversine::UFUNC, turn::UFUNC, elevation::UFUNC])
+    ufunc_python::export(module, [haversine::UFUNC, turn::UFUNC, elevation::UFUNC, locate::UFUNC])
 }

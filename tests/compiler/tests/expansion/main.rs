@@ -38,6 +38,13 @@ impl VisitMut for Abridge {
     }
 }
 
+/// The names of callbacks hold a hash, which depends on the build.
+fn without_hashes(text: &str) -> String {
+    let mut pieces = text.split("__ufunc_");
+    let start = pieces.next().unwrap().to_owned();
+    pieces.fold(start, |text, piece| text + "__ufunc_HASH" + &piece[16..])
+}
+
 macro_rules! snapshots {
     ($($name:ident { $($items:tt)* })*) => {$(
         #[test]
@@ -47,7 +54,7 @@ macro_rules! snapshots {
             let mut extracts = Extracts::default();
             extracts.visit_file(&file);
             let tables = syn::File { items: extracts.tables, ..syn::parse_quote!() };
-            insta::assert_snapshot!(concat!(stringify!($name), "_rust"), prettyplease::unparse(&file), "");
+            insta::assert_snapshot!(concat!(stringify!($name), "_rust"), without_hashes(&prettyplease::unparse(&file)), "");
             insta::assert_snapshot!(concat!(stringify!($name), "_wgsl"), extracts.wgsl.join("\n"), "");
             insta::assert_snapshot!(concat!(stringify!($name), "_table"), prettyplease::unparse(&tables), "");
         }
@@ -82,6 +89,49 @@ snapshots! {
                 count += 1;
             }
             count
+        }
+    }
+
+    items_and_groups {
+        pub const SCALE: f32 = 1.0 / 4.0;
+        pub enum Mode { Plain, Scaled = 3 }
+        pub struct Line<T> { pub terms: [T; 2], pub mode: Mode }
+        pub type Single = Line<f32>;
+
+        #[types]
+        fn line(x: f32, #[param(default = Line { terms: [0.0, 1.0], mode: Mode::Plain })] line: Single) -> f32 {
+            let Line { terms: [a, b], mode } = line;
+            match mode {
+                Mode::Plain => a + b * x,
+                Mode::Scaled => SCALE * x,
+            }
+        }
+    }
+
+    labels {
+        #[types]
+        fn search(x: u32) -> u32 {
+            let start = 'start: {
+                if x == 0 { break 'start 1; }
+                x / 3
+            };
+            'outer: loop {
+                for i in start..x {
+                    if i == 7 { break 'outer i; }
+                }
+                return 0;
+            }
+        }
+    }
+
+    late_values_and_alternatives {
+        #[types]
+        fn pick(a: u32, b: u32, unused: u32) -> u32 {
+            let high;
+            (_, high) = a.widening_mul(b);
+            match (high, b) {
+                (0, n) | (n, _) => n,
+            }
         }
     }
 

@@ -60,6 +60,95 @@ as_in_rust! {
         sum
     }
 
+    assignments_destructure(x) {
+        let (mut a, mut b, mut pair) = (x, 2, [0; 2]);
+        (a, _) = (a + b, { b += 1; b });
+        [pair[1], _] = [a * b, 7];
+        (_, [b, pair[0]]) = (0.5, [pair[1], b]);
+        _ = { a += 100; a };
+        let im;
+        Complex { im, .. } = Complex::new(1.0, x as f32);
+        a + 3 * b + 5 * pair[0] + im as i32
+    }
+
+    variables_get_their_value_later(x) {
+        let (y, z);
+        if x > 0 && { z = x * 2; z > 9 } { y = z; } else if x < -9 { return 1; } else { y = -x; }
+        let found;
+        let mut n = 0;
+        loop {
+            let square: [i32; 2];
+            square = [n, n * n];
+            if square[(x & 1) as usize] > y { found = n; break; }
+            n += 1;
+        }
+        found * 100 + y
+    }
+
+    alternatives_bind_names(x) {
+        let mut tries = 0;
+        let first = match (x % 3, x / 4) {
+            (0, n) | (n, 0) => n + 50,
+            (n, _) | (_, n) if { tries += 1; n > 1 } => n * 7,
+            (n @ (1 | 2), _) | (_, n) => -n,
+        };
+        let second = match ([x & 1, x & 2], (x, x > 0)) {
+            ([0, mut a] | [mut a, _], (b @ 3..=9, _) | (b, false)) => { a += b; a }
+            _ => 11,
+        };
+        first * 1000 + second * 10 + tries
+    }
+
+    labels_leave_outer_loops(x) {
+        let mut sum = 0;
+        'rows: for i in 0..6 {
+            let mut j = 0;
+            'columns: while { if sum > 90 { break 'rows; } j < 5 } {
+                j += 1;
+                for k in 0..3 {
+                    if i + j + k == x { continue 'rows; }
+                    if i * j - k == -x { break 'rows; }
+                    if (j + k + x) % 4 == 0 { continue 'columns; }
+                    sum += k;
+                }
+                sum += 2;
+            }
+            sum += i;
+        }
+        sum + 'search: loop {
+            loop {
+                sum += 1;
+                if sum % 7 == 0 { break 'search sum * 100; }
+                if sum % 2 == 0 { continue 'search; }
+            }
+        }
+    }
+
+    labels_leave_blocks(x) {
+        let mut steps = 0;
+        let (a, b) = 'outer: {
+            let inner = 'inner: {
+                if x < -15 { break 'outer (1, 2); }
+                steps += 1;
+                if x < -10 { if x % 2 == 0 { break 'inner 3; } steps += 10; }
+                if x == 0 { return -1; }
+                for i in 0..20 { for j in 0..12 { if i * j == x { break 'inner i; } } }
+                x
+            };
+            steps += 100;
+            if inner > 1 { break 'outer (inner, x) } else { break 'outer (x, inner) }
+        };
+        'steps: for i in 0..4 {
+            'skip: {
+                if i == x { break 'skip; }
+                if i == -x { continue 'steps; }
+                steps += 1000;
+            }
+            steps *= 2;
+        }
+        a * 7 + b + steps * 100
+    }
+
     constant_tables(x) {
         const SIZE: usize = 2 * HALF;
         const HALF: usize = 1 << 1;

@@ -2,7 +2,7 @@
 #![forbid(unsafe_code)]
 #![deny(warnings, missing_debug_implementations, unused_qualifications, clippy::pedantic)]
 
-use runtime::{Array, Complex, DType, Error, Out, bf16, f16, ufunc};
+use runtime::{Array, Complex, DType, Error, Out, Scalar, bf16, f16, ufunc};
 use ufunc_compiler_tests::check::{assert_everywhere, column};
 use ufunc_compiler_tests::energy;
 
@@ -63,6 +63,20 @@ ufunc!(
 
     fn element<T>(table: &[T], index: u32) -> T {
         table[index as usize]
+    }
+
+    #[types(T = [f32, f64])]
+    #[reduce(identity = Complex::<T>::ONE, reorderable)]
+    fn product<T>(a: Complex<T>, b: Complex<T>) -> Complex<T> {
+        a * b
+    }
+    #[types(T = [f32])]
+    fn product<T>(a: Complex<T>, b: T) -> Complex<T> {
+        a * b
+    }
+    #[types(T = [u8, f16, f64])]
+    fn product<T>(a: T, b: T) -> T {
+        a * b
     }
 
     #[types]
@@ -170,6 +184,14 @@ fn several_outputs_update_in_place() -> Result<(), Error> {
     swap_sum::with(Out(0), Out(1), 100).run_into((&mut a, &mut b))?;
     assert_eq!((a.to_vec::<i32>()?, b.to_vec::<i32>()?), (vec![111], vec![112]));
     Ok(())
+}
+
+#[test]
+fn overloads_share_a_complex_identity() {
+    let identities = product::UFUNC.loops().map(|one| one.identity().unwrap());
+    let (single, double) = (Scalar::typed(Complex::<f32>::ONE), Scalar::typed(Complex::<f64>::ONE));
+    let reals = [Scalar::typed(1_u8), Scalar::typed(f16::ONE), Scalar::typed(1.0)];
+    assert_eq!(Vec::from_iter(identities), [[single, double, single], reals].concat());
 }
 
 #[test]

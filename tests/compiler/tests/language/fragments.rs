@@ -144,7 +144,10 @@ fn a_table_that_misstates_its_code_is_refused() {
         (Definition { rules: &[Rule { inputs: &[&[]], target: Some(4) }], ..*right }, "no loop"),
         (Definition { params: &[], ..*right }, "other parameters"),
         (
-            Definition { params: &[Param { name: "weights", is_table: false }], ..*right },
+            Definition {
+                params: &[Param { name: "weights", is_table: false, variants: &[] }],
+                ..*right
+            },
             "other parameters",
         ),
         (with(Loop { inputs: &[DType::I32], ..*first }), "other inputs"),

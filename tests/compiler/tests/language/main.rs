@@ -3,7 +3,9 @@
 mod bodies;
 mod definitions;
 mod fragments;
+mod groups;
 mod imports;
+mod items;
 mod long_arrays;
 mod mutants;
 mod numbers;

@@ -1,6 +1,6 @@
 //! Mutated definitions, which the build script writes. That this file compiles is half of the test.
 
-#![allow(unused_variables, unused_mut, reason = "mutants have such variables")]
+#![allow(unused_variables, unused_mut, private_interfaces, reason = "mutants are odd")]
 
 include!(concat!(env!("OUT_DIR"), "/mutants.rs"));
 

@@ -1,5 +1,5 @@
 runtime::ufunc!(
-    struct Point;
+    static A: u8 = 1;
 );
 
 fn main() {}

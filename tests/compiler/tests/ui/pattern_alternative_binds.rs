@@ -2,7 +2,7 @@ runtime::ufunc!(
     #[types]
     fn f(x: i32) -> i32 {
         match (x, x) {
-            (0, y) | (1, _) => y,
+            (0, n) | (_, 1) => n,
             _ => 0,
         }
     }

@@ -1,8 +1,7 @@
 runtime::ufunc!(
     #[types]
-    fn f(x: f32) -> f32 {
-        let p = Point { x };
-        x
+    fn f(x: i32) -> i32 {
+        Point { x }.x
     }
 );
 

@@ -1,8 +1,9 @@
 runtime::ufunc!(
+    type Word = u32;
+
     #[types]
     fn f(x: i32) -> i32 {
-        let y;
-        x
+        Word { a: x }.a
     }
 );
 

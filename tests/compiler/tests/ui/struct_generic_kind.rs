@@ -1,9 +1,9 @@
 runtime::ufunc!(
+    struct S<T>(T);
+
     #[types]
     fn f(x: i32) -> i32 {
-        'outer: loop {
-            break;
-        }
+        let s: S<3>;
         x
     }
 );

@@ -1,5 +1,5 @@
 runtime::ufunc!(
-    pub const A: u8 = 1;
+    type Table = &[f32];
 );
 
 fn main() {}

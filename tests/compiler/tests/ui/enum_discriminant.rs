@@ -1,0 +1,7 @@
+runtime::ufunc!(
+    enum E {
+        A = 1 << 2,
+    }
+);
+
+fn main() {}

@@ -1,0 +1,5 @@
+runtime::ufunc!(
+    enum E {}
+);
+
+fn main() {}

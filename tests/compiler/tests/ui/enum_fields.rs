@@ -1,0 +1,7 @@
+runtime::ufunc!(
+    enum E {
+        A(f32),
+    }
+);
+
+fn main() {}

@@ -1,0 +1,13 @@
+runtime::ufunc!(
+    #[types]
+    fn f(x: i32) -> i32 {
+        let y;
+        if x > 0 {
+            y = 1;
+        }
+        y = 2;
+        y
+    }
+);
+
+fn main() {}

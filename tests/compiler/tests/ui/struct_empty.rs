@@ -1,0 +1,5 @@
+runtime::ufunc!(
+    struct S;
+);
+
+fn main() {}

@@ -1,0 +1,8 @@
+runtime::ufunc!(
+    struct S {
+        #[cfg(test)]
+        a: u8,
+    }
+);
+
+fn main() {}

@@ -1,0 +1,7 @@
+runtime::ufunc!(
+    struct S<T> {
+        a: u8,
+    }
+);
+
+fn main() {}

@@ -1,0 +1,7 @@
+runtime::ufunc!(
+    struct S {
+        table: &[f32],
+    }
+);
+
+fn main() {}

@@ -1,0 +1,7 @@
+runtime::ufunc!(
+    struct S {
+        rest: [S; 2],
+    }
+);
+
+fn main() {}

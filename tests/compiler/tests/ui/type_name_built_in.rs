@@ -1,0 +1,5 @@
+runtime::ufunc!(
+    struct Complex(f32, f32);
+);
+
+fn main() {}

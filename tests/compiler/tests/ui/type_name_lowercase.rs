@@ -1,0 +1,5 @@
+runtime::ufunc!(
+    pub type real = f32;
+);
+
+fn main() {}

@@ -1,0 +1,6 @@
+runtime::ufunc!(
+    struct S(u8);
+    type S = u8;
+);
+
+fn main() {}
