@@ -92,7 +92,9 @@ impl Device {
     #[inline]
     #[cfg_attr(not(feature = "gpu"), expect(unused_variables))]
     pub(crate) unsafe fn run(&self, jobs: &[Job], memory: &[Memory], strict: bool) -> Result<()> {
-        if let Some(Memory::Missing(missing)) = memory.iter().find(|one| matches!(one, Memory::Missing(_))) {
+        if let Some(Memory::Missing(missing)) =
+            memory.iter().find(|one| matches!(one, Memory::Missing(_)))
+        {
             return Err(missing.1.clone());
         }
         let outcome = match &self.0 {
@@ -147,9 +149,12 @@ impl Device {
         self.as_gpu().map(Gpu::memory_use)
     }
 
-    /// Frees the memory that a GPU keeps for future arrays and transfers.
+    /// Frees the memory that the device keeps for future arrays and transfers.
     pub fn release_memory(&self) {
-        self.as_gpu().inspect(|gpu| gpu.release_memory());
+        match self.as_gpu() {
+            Some(gpu) => gpu.release_memory(),
+            None => ufunc_cpu::release_memory(),
+        }
     }
 
     #[inline]

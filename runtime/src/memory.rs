@@ -74,7 +74,9 @@ impl Memory {
     /// A target on a GPU is new: the rest of its last word changes too.
     pub unsafe fn transfer(&self, start: usize, bytes: usize, target: &Memory) -> Result<()> {
         match (self, target) {
-            (Memory::Missing(missing), _) | (_, Memory::Missing(missing)) => return Err(missing.1.clone()),
+            (Memory::Missing(missing), _) | (_, Memory::Missing(missing)) => {
+                return Err(missing.1.clone());
+            }
             // SAFETY: the caller's promise.
             (Memory::Host(from), Memory::Host(to)) => unsafe {
                 from.add(start).copy_to_nonoverlapping(*to, bytes);

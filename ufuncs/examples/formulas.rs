@@ -7,7 +7,8 @@ const SIDE: usize = 128;
 
 /// The mean of each inner point's four neighbours.
 fn relaxed(plate: &Array) -> Expr<'_> {
-    let [low, inner, high] = [Slice::from(..-2), Slice::new(Some(1), Some(-1), 1), Slice::from(2..)];
+    let [low, inner, high] =
+        [Slice::from(..-2), Slice::new(Some(1), Some(-1), 1), Slice::from(2..)];
     let part = |rows, columns| Expr::new(plate).slice([rows, columns]);
     (part(low, inner) + part(high, inner) + part(inner, low) + part(inner, high)) / 4
 }

@@ -24,6 +24,7 @@ pub type LocalId = usize;
 pub type ExprId = usize;
 
 /// How a local is declared and used.
+#[derive(Clone)]
 pub struct Variable {
     pub name: Ident,
     pub mutability: Option<syn::Token![mut]>,
@@ -69,6 +70,8 @@ pub struct Function {
     /// The listed values of `generics`. Empty for a local helper.
     pub instances: Vec<Bindings>,
     pub arguments: Vec<Argument>,
+    /// Which of the invocation's variables its arguments declare.
+    pub argument_variables: std::ops::Range<usize>,
     pub result: TypeExpr,
     /// How many fields the result has if it is a tuple, and otherwise 1.
     pub outputs: usize,

@@ -51,7 +51,7 @@ pub fn expand(input: TokenStream) -> TokenStream {
     let mut tokens = emit::items(&request, &source, &declared, &families, &instances, &mut report);
     // After a mistake, parts of a body may not have been read.
     if report.is_clean() {
-        tokens.extend(lints::items(&source.variables));
+        tokens.extend(lints::items(&source));
     }
     tokens.extend(report.into_compile_errors());
     tokens

@@ -6,9 +6,10 @@
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
-use crate::ast::Variable;
+use crate::ast::{Function, Invocation, Variable};
 
-pub fn items(variables: &[Variable]) -> TokenStream {
+pub fn items(source: &Invocation) -> TokenStream {
+    let variables = shared_reads(source);
     let is_suspect = |variable: &&Variable| {
         !variable.name.to_string().starts_with('_')
             && variable.name != "self"
@@ -29,6 +30,21 @@ pub fn items(variables: &[Variable]) -> TokenStream {
             }
         };
     }
+}
+
+/// The variables, where an argument counts as read if any overload reads it: they share its name, so
+/// one of them cannot give it an underscore.
+fn shared_reads(source: &Invocation) -> Vec<Variable> {
+    let arguments = |function: &Function| &source.variables[function.argument_variables.clone()];
+    let mut variables = source.variables.clone();
+    for function in &source.functions {
+        let overloads = source.functions.iter().filter(|other| other.name == function.name);
+        for variable in &mut variables[function.argument_variables.clone()] {
+            let mut others = overloads.clone().flat_map(arguments);
+            variable.is_read |= others.any(|other| other.is_read && other.name == variable.name);
+        }
+    }
+    variables
 }
 
 fn block(variable: &Variable) -> TokenStream {

@@ -63,7 +63,10 @@ impl ArrayRef {
     pub fn item<T: Element>(&self) -> Result<T> {
         match self.len() {
             1 => Ok(self.to_vec()?[0]),
-            _ => Err(Error::Shape(format!("`item` needs one element, but the shape is {:?}", self.shape()))),
+            _ => Err(Error::Shape(format!(
+                "`item` needs one element, but the shape is {:?}",
+                self.shape()
+            ))),
         }
     }
 
@@ -72,14 +75,24 @@ impl ArrayRef {
     pub fn copy_into<'t>(&self, target: impl Into<ArrayViewMut<'t>>) -> Result<()> {
         let target = target.into();
         if !Casting::SameKind.allows(self.dtype, target.dtype) {
-            return Err(error::cast("copy_into", "the source", self.dtype, target.dtype, Casting::SameKind));
+            return Err(error::cast(
+                "copy_into",
+                "the source",
+                self.dtype,
+                target.dtype,
+                Casting::SameKind,
+            ));
         }
         self.layout.broadcast(target.shape(), self.dtype)?;
         overlap::check_distinct(&target.layout)?;
-        let (device, is_alike) = (target.device(), (self.dtype, self.len()) == (target.dtype, target.len()));
+        let (device, is_alike) =
+            (target.device(), (self.dtype, self.len()) == (target.dtype, target.len()));
         // A `bool` on a GPU may be any byte, which a Rust `bool` must not be.
         let can_download = is_alike && target.is_contiguous() && self.dtype != DType::Bool;
-        let start = target.as_ptr().and_then(|start| NonNull::new(start.cast_mut())).filter(|_| can_download);
+        let start = target
+            .as_ptr()
+            .and_then(|start| NonNull::new(start.cast_mut()))
+            .filter(|_| can_download);
         match start {
             _ if self.device() == device => astype::with(self).dtype(target.dtype).run_into(target),
             // SAFETY: the target is borrowed exclusively, and has room for exactly these elements.
@@ -135,7 +148,10 @@ impl Clone for Array {
     fn clone(&self) -> Array {
         self.astype(self.dtype).unwrap_or_else(|error| {
             let memory = Memory::Missing(Arc::new((self.device(), error)));
-            Array { raw: ArrayRef { memory, dtype: self.dtype, layout: self.layout.clone() }, owner: None }
+            Array {
+                raw: ArrayRef { memory, dtype: self.dtype, layout: self.layout.clone() },
+                owner: None,
+            }
         })
     }
 }

@@ -16,7 +16,13 @@ const MAX_SHOWN: usize = 1 << 16;
 impl ArrayRef {
     /// Its description without its elements, for messages.
     pub(crate) fn summary(&self) -> String {
-        format!("an array of {} with shape {:?} and strides {:?} on {}", self.dtype, self.shape(), self.strides(), self.device())
+        format!(
+            "an array of {} with shape {:?} and strides {:?} on {}",
+            self.dtype,
+            self.shape(),
+            self.strides(),
+            self.device()
+        )
     }
 
     fn is_abridged(&self, len: usize) -> bool {
@@ -35,8 +41,12 @@ impl ArrayRef {
             return Ok(Vec::new());
         }
         // `Debug` keeps the point of a whole float, and gives a tiny or huge one an exponent.
-        let real = |x: &dyn fmt::Debug| precision.map_or_else(|| format!("{x:?}"), |digits| format!("{x:.digits$?}"));
-        let complex = |re: String, im: String| format!("{re}{}{im}i", if im.starts_with('-') { "" } else { "+" });
+        let real = |x: &dyn fmt::Debug| {
+            precision.map_or_else(|| format!("{x:?}"), |digits| format!("{x:.digits$?}"))
+        };
+        let complex = |re: String, im: String| {
+            format!("{re}{}{im}i", if im.starts_with('-') { "" } else { "+" })
+        };
         match self.dtype {
             DType::Bool => texts(&shown, |x: bool| x.to_string()),
             DType::U64 => texts(&shown, |x: u64| x.to_string()),
@@ -46,17 +56,32 @@ impl ArrayRef {
             DType::F64 => texts(&shown, |x: f64| real(&x)),
             DType::C64 => texts(&shown, |z: Complex<f32>| complex(real(&z.re), real(&z.im))),
             DType::C128 => texts(&shown, |z: Complex<f64>| complex(real(&z.re), real(&z.im))),
-            _ => texts(&*shown.to_device(&crate::Device::cpu())?.astype(DType::I64)?, |x: i64| x.to_string()),
+            _ => texts(&*shown.to_device(&crate::Device::cpu())?.astype(DType::I64)?, |x: i64| {
+                x.to_string()
+            }),
         }
     }
 
     /// Writes the elements from `axis` inwards. Without a `width` they go on one line.
-    fn write_axis(&self, formatter: &mut Formatter<'_>, cells: &mut impl Iterator<Item = String>, axis: usize, width: Option<usize>) -> fmt::Result {
+    fn write_axis(
+        &self,
+        formatter: &mut Formatter<'_>,
+        cells: &mut impl Iterator<Item = String>,
+        axis: usize,
+        width: Option<usize>,
+    ) -> fmt::Result {
         let Some(&len) = self.shape().get(axis) else {
-            return write!(formatter, "{:>1$}", cells.next().unwrap_or_default(), width.unwrap_or(0));
+            return write!(
+                formatter,
+                "{:>1$}",
+                cells.next().unwrap_or_default(),
+                width.unwrap_or(0)
+            );
         };
         let separator = match self.ndim() - axis - 1 {
-            inner @ 1.. if width.is_some() => format!(",{}{}", "\n".repeat(inner), " ".repeat(axis + 1)),
+            inner @ 1.. if width.is_some() => {
+                format!(",{}{}", "\n".repeat(inner), " ".repeat(axis + 1))
+            }
             _ => ", ".to_owned(),
         };
         formatter.write_str("[")?;
@@ -75,9 +100,12 @@ impl ArrayRef {
     fn write_elements(&self, formatter: &mut Formatter<'_>, is_aligned: bool) -> fmt::Result {
         match self.cells(formatter.precision()) {
             Err(error) => write!(formatter, "<{error}>"),
-            Ok(cells) if cells.is_empty() => formatter.write_str(if self.is_empty() { "[]" } else { "[...]" }),
+            Ok(cells) if cells.is_empty() => {
+                formatter.write_str(if self.is_empty() { "[]" } else { "[...]" })
+            }
             Ok(cells) => {
-                let width = cells.iter().map(String::len).max().filter(|_| is_aligned && self.ndim() > 1);
+                let width =
+                    cells.iter().map(String::len).max().filter(|_| is_aligned && self.ndim() > 1);
                 self.write_axis(formatter, &mut cells.into_iter(), 0, width)
             }
         }
@@ -101,6 +129,8 @@ impl fmt::Debug for ArrayRef {
         let mut fields = formatter.debug_struct("Array");
         fields.field("dtype", &self.dtype).field("shape", &self.shape());
         fields.field("strides", &self.strides()).field("device", &self.device());
-        fields.field("values", &fmt::from_fn(|formatter| self.write_elements(formatter, false))).finish()
+        fields
+            .field("values", &fmt::from_fn(|formatter| self.write_elements(formatter, false)))
+            .finish()
     }
 }

@@ -108,7 +108,8 @@ impl ArrayRef {
 
     fn slice_ptr<T: Element>(&self) -> Result<*mut [T]> {
         self.expect_dtype(T::DTYPE)?;
-        let refusal = |what| Error::Shape(format!("{} {what}; copy it with `to_vec`", self.summary()));
+        let refusal =
+            |what| Error::Shape(format!("{} {what}; copy it with `to_vec`", self.summary()));
         let start = self.as_ptr().ok_or_else(|| refusal("is not in host memory"))?;
         if !self.is_contiguous() {
             return Err(refusal("is not contiguous"));

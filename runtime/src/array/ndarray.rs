@@ -73,7 +73,8 @@ impl ArrayRef {
     /// The elements as an `ndarray` view, without a copy, if they are on the CPU and of type `T`.
     pub fn as_ndarray<T: Element>(&self) -> Result<ArrayViewD<'_, T>> {
         self.expect_dtype(T::DTYPE)?;
-        let refusal = |what| Error::Shape(format!("{} {what}; copy it with `to_ndarray`", self.summary()));
+        let refusal =
+            |what| Error::Shape(format!("{} {what}; copy it with `to_ndarray`", self.summary()));
         let start = self.memory.host().ok_or_else(|| refusal("is not in host memory"))?;
         if self.is_empty() {
             return ArrayViewD::from_shape(self.shape(), &[]).map_err(shape_error);

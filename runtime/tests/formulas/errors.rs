@@ -9,22 +9,41 @@ use crate::ufuncs::{exp, larger, look_up, recode, smooth, sum};
 #[test]
 fn each_mistake_names_its_step() -> Outcome {
     on_each_device(|device| {
-        let (a, short, bytes) = (vector(device, &[1.0_f32, 2.0, 3.0]), vector(device, &[1.0_f32, 2.0]), vector(device, &[1_u8]));
+        let (a, short, bytes) = (
+            vector(device, &[1.0_f32, 2.0, 3.0]),
+            vector(device, &[1.0_f32, 2.0]),
+            vector(device, &[1_u8]),
+        );
         let wide = vector(device, &[1_u16, 300]);
         let mistakes = [
-            (&a * &short, "multiply: operands could not be broadcast together with shapes [[3], [2]]"),
+            (
+                &a * &short,
+                "multiply: operands could not be broadcast together with shapes [[3], [2]]",
+            ),
             (&a & 1, "bitwise_and: argument `a` has dtype float32"),
             (&bytes + 300, "add: 300 is out of range for uint8"),
             (sum::UFUNC.reduce(&a).axis(2).lazy(), "sum: axis 2 is out of bounds"),
-            (larger::UFUNC.reduce(Expr::new(&a).slice([0..0])).lazy(), "larger: reducing an empty axis"),
-            (smooth::with(&a, &a).param("speed", 1).run_lazy(), "smooth: no parameter is called `speed`"),
+            (
+                larger::UFUNC.reduce(Expr::new(&a).slice([0..0])).lazy(),
+                "larger: reducing an empty axis",
+            ),
+            (
+                smooth::with(&a, &a).param("speed", 1).run_lazy(),
+                "smooth: no parameter is called `speed`",
+            ),
             (exp::with(&a).mask(true).run_lazy(), "exp: a step of a formula takes no mask"),
-            (look_up::lazy(&a, (&a + 1).insert_axis(0)), "look_up: parameter `table` must have one axis"),
+            (
+                look_up::lazy(&a, (&a + 1).insert_axis(0)),
+                "look_up: parameter `table` must have one axis",
+            ),
             (recode::lazy(&bytes, &wide), "recode: 300 is out of range for uint8"),
             (recode::lazy(&bytes, &wide + 1), "recode: cannot cast the computed table `table`"),
             (Expr::new(&a).reshape(&[2, -1]), "reshape: cannot reshape [3]"),
             (Expr::new(&a).index_axis(0, 3), "index: index 3 is out of bounds"),
-            (Expr::from(Arange::new(&[3], DType::U8).start(254)), "Arange: 256 is out of range for uint8"),
+            (
+                Expr::from(Arange::new(&[3], DType::U8).start(254)),
+                "Arange: 256 is out of range for uint8",
+            ),
             (Expr::new(Out(1)), "Expr: `Out(1)` reads output 1"),
         ];
         let mut out = vector(device, &[7.0_f32; 3]);
@@ -36,7 +55,10 @@ fn each_mistake_names_its_step() -> Outcome {
         }
         assert!(matches!((&short + 1).run_into(&mut out), Err(Error::OutputShape { .. })));
         assert!(matches!((&a + 1).astype(DType::C64).run_into(&mut out), Err(Error::Cast { .. })));
-        assert!(matches!(sum::UFUNC.reduce(&a + 1).run_into(&mut out), Err(Error::OutputShape { .. })));
+        assert!(matches!(
+            sum::UFUNC.reduce(&a + 1).run_into(&mut out),
+            Err(Error::OutputShape { .. })
+        ));
         assert_holds(&out, &[3], &[7.0_f32; 3]);
         Ok(())
     })

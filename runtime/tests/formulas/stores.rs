@@ -2,7 +2,9 @@
 
 use fastrand::Rng;
 use ufunc_runtime::__private::{Formula, Term, View};
-use ufunc_runtime::{Array, ArrayView, ArrayViewMut, Casting, DType, Error, Expr, Out, Slice, astype};
+use ufunc_runtime::{
+    Array, ArrayView, ArrayViewMut, Casting, DType, Error, Expr, Out, Slice, astype,
+};
 
 use crate::passes::matrix;
 use crate::support::{assert_holds, devices, on_each_device, vector};
@@ -19,7 +21,11 @@ fn a_stencil_in_place_reads_the_old_values() -> Outcome {
     on_each_device(|device| {
         let u = matrix(device, [300, 400]);
         let [low, middle, high] = [Slice::from(..-2), Slice::from(1..-1), Slice::from(2..)];
-        let step = (u.slice([low, middle])? + u.slice([high, middle])? + u.slice([middle, low])? + u.slice([middle, high])?) / 4;
+        let step = (u.slice([low, middle])?
+            + u.slice([high, middle])?
+            + u.slice([middle, low])?
+            + u.slice([middle, high])?)
+            / 4;
         let expected = step.run()?;
         step.run_into(writable(u.slice([middle, middle])?))?;
         assert_same(&*u.slice([middle, middle])?, &expected, format_args!("on {device}"));
@@ -65,32 +71,62 @@ fn several_updates_of_several_arrays_are_one_pass() -> Outcome {
 /// Random programs that write to views of their arguments and of their own results.
 #[test]
 fn stores_have_the_effect_of_running_in_turn() -> Outcome {
-    for (device, seed) in devices().iter().flat_map(|device| (0..if device.is_cpu() { 3000 } else { 40 }).map(move |seed| (device, seed))) {
+    for (device, seed) in devices().iter().flat_map(|device| {
+        (0..if device.is_cpu() { 3000 } else { 40 }).map(move |seed| (device, seed))
+    }) {
         let mut rng = Rng::with_seed(seed);
         let fused = [matrix(device, [6, 6]), matrix(device, [6, 6]).astype(DType::F16)?];
         let mut eager = Vec::from_iter(fused.iter().cloned());
         let mut formula = Formula::default();
         // The first array comes twice, as two arguments.
         let arguments = [&*fused[0], &fused[1], &fused[0]];
-        let mut terms = arguments.iter().map(|array| formula.array(array.view())).collect::<Result<Vec<_>, _>>()?;
+        let mut terms = arguments
+            .iter()
+            .map(|array| formula.array(array.view()))
+            .collect::<Result<Vec<_>, _>>()?;
         let mut arrays = vec![0, 1, 0];
 
         for _ in 0..rng.usize(1..14) {
-            let views = [Slice::ALL, Slice::ALL.step(-1), Slice::from(..3), Slice::from(3..), Slice::ALL.step(2), Slice::from(1..4)];
-            let views = if rng.u8(..3) == 0 { &views[2..] } else { &views[..if rng.u8(..4) == 0 { 2 } else { 1 }] };
+            let views = [
+                Slice::ALL,
+                Slice::ALL.step(-1),
+                Slice::from(..3),
+                Slice::from(3..),
+                Slice::ALL.step(2),
+                Slice::from(1..4),
+            ];
+            let views = if rng.u8(..3) == 0 {
+                &views[2..]
+            } else {
+                &views[..if rng.u8(..4) == 0 { 2 } else { 1 }]
+            };
             let is_whole = views.len() < 3;
-            let chosen = [(); 3].map(|()| (rng.usize(..terms.len()), views[rng.usize(..views.len())], is_whole && rng.u8(..8) == 0));
+            let chosen = [(); 3].map(|()| {
+                (
+                    rng.usize(..terms.len()),
+                    views[rng.usize(..views.len())],
+                    is_whole && rng.u8(..8) == 0,
+                )
+            });
             let mut term = |(index, slice, turns): (usize, Slice, bool)| -> Result<Term, Error> {
                 let sliced = formula.view(&terms[index], View::Slice(0, slice))?;
                 if turns { formula.view(&sliced, View::Transpose) } else { Ok(sliced) }
             };
             let [a, b, target] = [term(chosen[0])?, term(chosen[1])?, term(chosen[2])?];
-            let view = |(index, slice, turns): (usize, Slice, bool)| eager[arrays[index]].slice_axis(0, slice).map(|view| if turns { view.transpose() } else { view });
-            let (mut lazy, mut value) = (formula.apply(&smooth::UFUNC.call([]).step().0, &[a.clone(), b])?.remove(0), smooth(view(chosen[0])?, view(chosen[1])?)?);
+            let view = |(index, slice, turns): (usize, Slice, bool)| {
+                eager[arrays[index]]
+                    .slice_axis(0, slice)
+                    .map(|view| if turns { view.transpose() } else { view })
+            };
+            let (mut lazy, mut value) = (
+                formula.apply(&smooth::UFUNC.call([]).step().0, &[a.clone(), b])?.remove(0),
+                smooth(view(chosen[0])?, view(chosen[1])?)?,
+            );
             let kind = rng.u8(..8);
             if kind == 0 {
                 let reduce = larger::UFUNC.reduce(value).axis(-1).keepdims(true);
-                (lazy, value) = (formula.apply(&reduce.step(None).0, &[lazy])?.remove(0), reduce.run()?);
+                (lazy, value) =
+                    (formula.apply(&reduce.step(None).0, &[lazy])?.remove(0), reduce.run()?);
             } else if kind == 1 {
                 (lazy, value) = (a, view(chosen[0])?.to_contiguous()?);
             }
@@ -108,7 +144,11 @@ fn stores_have_the_effect_of_running_in_turn() -> Outcome {
         // SAFETY: these are its arguments, and the test owns them.
         let results: Vec<Array> = unsafe { plan.run(&arguments, true)? };
         for (found, &expected) in fused.iter().chain(&results).zip(&arrays) {
-            assert_same(found, &eager[expected], format_args!("seed {seed} on {device}: {}", plan.explain()));
+            assert_same(
+                found,
+                &eager[expected],
+                format_args!("seed {seed} on {device}: {}", plan.explain()),
+            );
         }
     }
     Ok(())

@@ -12,7 +12,11 @@ fn full_linspace_and_item_follow_numpy() -> Outcome {
         assert!(matches!(Array::full(&[1], 300, DType::U8, device), Err(Error::OutOfRange { .. })));
         assert_eq!(Array::full(&[1, 1], 0.1, DType::F64, device)?.item::<f64>()?, 0.1);
         assert!(matches!(vector(device, &[1, 2]).item::<i32>(), Err(Error::Shape(_))));
-        assert_holds(&*Array::linspace(0.0, 0.3, 4, DType::F64, device)?, &[4], &[0.0, 0.09999999999999999, 0.19999999999999998, 0.3]);
+        assert_holds(
+            &*Array::linspace(0.0, 0.3, 4, DType::F64, device)?,
+            &[4],
+            &[0.0, 0.09999999999999999, 0.19999999999999998, 0.3],
+        );
         assert_holds(&*Array::linspace(-1.0, 1.0, 4, DType::I32, device)?, &[4], &[-1, -1, 0, 1]);
         assert_holds(&*Array::linspace(2.0, 3.0, 1, DType::F32, device)?, &[1], &[2.0_f32]);
         assert_holds::<f32>(&*Array::linspace(2.0, 3.0, 0, DType::F32, device)?, &[0], &[]);
@@ -26,9 +30,14 @@ fn arrays_print_their_values() -> Outcome {
         let matrix = array(device, &[1.0_f32, -2.5, 1e30, 0.125], &[2, 2]);
         assert_eq!(matrix.to_string(), "[[  1.0,  -2.5],\n [ 1e30, 0.125]]");
         assert_eq!(format!("{:.1}", matrix.index_axis(0, 0)?), "[1.0, -2.5]");
-        assert!(format!("{:?}", matrix.transpose()).ends_with("values: [[1.0, 1e30], [-2.5, 0.125]] }"));
+        assert!(
+            format!("{:?}", matrix.transpose()).ends_with("values: [[1.0, 1e30], [-2.5, 0.125]] }")
+        );
         let long = vector(device, &Vec::from_iter(0..2000_i16));
-        assert_eq!(long.slice([Slice::ALL.step(-1)])?.to_string(), "[1999, 1998, 1997, ..., 2, 1, 0]");
+        assert_eq!(
+            long.slice([Slice::ALL.step(-1)])?.to_string(),
+            "[1999, 1998, 1997, ..., 2, 1, 0]"
+        );
         assert_eq!(array(device, &[Complex::new(1.0, -2.0)], &[]).to_string(), "1.0-2.0i");
         assert_eq!(array::<bool>(device, &[], &[3, 0]).to_string(), "[]");
         Ok(())
@@ -63,13 +72,17 @@ fn a_clone_that_does_not_fit_fails_when_it_is_used() -> Outcome {
 #[test]
 fn elements_copy_into_arrays_and_slices_on_any_device() -> Outcome {
     for (from, to) in devices().iter().flat_map(|from| devices().iter().map(move |to| (from, to))) {
-        let (source, mut target) = (vector(from, &[1_u8, 2, 3]), Array::zeros(&[3, 3], DType::F32, to)?);
+        let (source, mut target) =
+            (vector(from, &[1_u8, 2, 3]), Array::zeros(&[3, 3], DType::F32, to)?);
         source.copy_into(target.view_mut().transpose().slice([1..])?)?;
         assert_holds(&target, &[3, 3], &[0.0_f32, 1.0, 1.0, 0.0, 2.0, 2.0, 0.0, 3.0, 3.0]);
         let mut bytes = [9_u8; 4];
         source.slice([Slice::ALL.step(-1)])?.copy_into(&mut bytes[..3])?;
         assert!(matches!(source.copy_into(&mut bytes), Err(Error::Shape(_))));
-        assert!(matches!(target.index_axis(0, 0)?.copy_into(&mut bytes[..3]), Err(Error::Cast { .. })));
+        assert!(matches!(
+            target.index_axis(0, 0)?.copy_into(&mut bytes[..3]),
+            Err(Error::Cast { .. })
+        ));
         assert_eq!(bytes, [3, 2, 1, 9]);
     }
     Ok(())

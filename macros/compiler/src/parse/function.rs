@@ -22,10 +22,12 @@ impl Parser<'_> {
             }
         };
         self.inner_attributes(|visitor| visitor.visit_block(&item.block));
-        let mut arguments = Vec::new();
+        let (mut arguments, mut argument_variables) = (Vec::new(), 0..0);
         let body = self.under(&item.attrs, |parser| {
             parser.body(false, |parser| {
+                let first = parser.invocation.variables.len();
                 arguments = parser.arguments(signature);
+                argument_variables = first..parser.invocation.variables.len();
                 parser.block(&item.block)
             })
         });
@@ -37,6 +39,7 @@ impl Parser<'_> {
             generics: generics.iter().map(name_of).collect(),
             instances: Vec::new(),
             arguments,
+            argument_variables,
             outputs: self.output_count(&result),
             result,
             body,

@@ -27,6 +27,7 @@ fn written(
         source,
         callees: &[],
         primitives: if asserts { &["assertion_failed"] } else { &[] },
+        constants: &[],
         uses_f64: false,
         uses_int64: false,
         ir: &[],
@@ -36,7 +37,9 @@ fn written(
     let raw = RawCode {
         kernel: no_kernel,
         in_place: None,
-        gather_four: None,
+        pairwise_eight: None,
+        scan: None,
+        scatter: None,
         data: std::ptr::null(),
         fragment,
         profile: Profile { cost: 2, ..Profile::default() },
