@@ -4,6 +4,7 @@ import math
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import gmpy2 as mp
 import numpy as np
@@ -40,6 +41,11 @@ def scaled(bounds: dict[Format, int], ulp: int) -> dict[Format, int]:
     return dict.fromkeys(bounds, ulp)
 
 
+def bessel_amplitude(x: Values) -> Values:
+    """The height of the waves of `j0` and `j1`, or 0 before they start."""
+    return np.where(abs(x) > 1, np.sqrt(2 / np.pi / abs(x)), 0.0)
+
+
 UNIT = at.between(-1, 1)
 SMALL = at.between(-4, 4)
 HUNDRED = at.between(-100, 100)
@@ -58,7 +64,14 @@ ERROR_FUNCTION = [*LINE, at.between(-28, 28), GAUSS_ENDS]
 GAMMA = [*LINE, at.between(-185, 175), at.between(-45, 36), at.integers, at.near(1, 2)]
 POWERS = [*PAIRS, *map(at.powers_of, (at.between(0.5, 1.5), HUNDRED, at.near(-1, 1), at.anywhere))]
 LOG_SUMS = [*PAIRS, at.pair(UNIT, UNIT)]
+LOG_PRODUCTS = [*PAIRS, at.pair(HUNDRED, at.near(-1, 1)), at.pair(SMALL, at.between(0, 2))]
+DIGAMMA_ROOT = 1.4616321449683622
+BETA = [*PAIRS, *map(at.positive, PAIRS), at.pair(at.integers, at.integers), at.whole_sums]
+BETA += [at.positive(at.pair(at.between(0, 0.2), at.anywhere)), at.pair(SMALL, at.moderate)]
+BESSEL = [*ANGLES[:-2], at.between(1, 12), at.near(2, 2.404825557695773, 3.8317059702075125)]
+MODIFIED_BESSEL = [*LINE, at.between(0, 30), EXP_ENDS]
 AT_LEAST_ONE = "ULP of the larger of the result and 1"
+OF_AMPLITUDE = "for abs(x) > 1, ULP of the amplitude sqrt(2 / (π abs(x)))"
 
 REAL_FUNCTIONS = [
     Function("add", operator.add, EXACT, PAIRS),
@@ -117,6 +130,7 @@ REAL_FUNCTIONS = [
     Function("erfinv", ref.erfinv, SPECIAL, INSIDE_UNIT),
     Function("erfcinv", ref.erfcinv, SPECIAL, PROBABILITIES),
     Function("ndtr", ref.ndtr, SPECIAL, [*LINE, at.between(-39, 9), at.between(-15, 0)]),
+    Function("log_ndtr", ref.log_ndtr, SPECIAL, [*LINE, at.between(-39, 39), at.between(-15, 15)]),
     Function("ndtri", ref.ndtri, SPECIAL, PROBABILITIES),
     Function("gamma", ref.gamma, SPECIAL, GAMMA),
     Function(
@@ -127,8 +141,32 @@ REAL_FUNCTIONS = [
         f"for negative x, {AT_LEAST_ONE}",
         floor=lambda x: np.where(x < 0, 1.0, 0.0),
     ),
+    Function(
+        "digamma",
+        ref.digamma,
+        SPECIAL,
+        [*GAMMA, at.near(DIGAMMA_ROOT), at.between(-8, 8)],
+        "for negative x, ULP of the larger of the result and 1 + log(1 - x)",
+        floor=lambda x: np.where((x < 0) & np.isfinite(x), 1 + np.log1p(-x), 0.0),
+    ),
+    Function(
+        "betaln",
+        ref.betaln,
+        SPECIAL,
+        BETA,
+        "ULP of the larger of the result and 4, or 32 if an argument is negative",
+        floor=lambda a, b: np.where((a < 0) | (b < 0), 32.0, 4.0),
+    ),
     Function("expit", lambda x: 1 / (1 + mp.exp(-x)), SPECIAL, EXPONENTIAL),
-    Function("i0", ref.i0, SPECIAL, [*LINE, at.between(0, 30), EXP_ENDS]),
+    Function("log_expit", ref.log_expit, SPECIAL, EXPONENTIAL),
+    Function("logit", ref.logit, SPECIAL, PROBABILITIES),
+    Function("xlogy", lambda x, y: ref.times(x, mp.log, y), SPECIAL, LOG_PRODUCTS),
+    Function("xlog1py", lambda x, y: ref.times(x, mp.log1p, y), SPECIAL, LOG_PRODUCTS),
+    Function("entr", ref.entr, SPECIAL, LOGARITHM),
+    Function("j0", partial(ref.bessel, 0), SPECIAL, BESSEL, OF_AMPLITUDE, floor=bessel_amplitude),
+    Function("j1", partial(ref.bessel, 1), SPECIAL, BESSEL, OF_AMPLITUDE, floor=bessel_amplitude),
+    Function("i0", partial(ref.modified_bessel, 0), SPECIAL, MODIFIED_BESSEL),
+    Function("i1", partial(ref.modified_bessel, 1), SPECIAL, MODIFIED_BESSEL),
     Function("sinc", ref.sinc, SPECIAL, [*LINE, at.integers]),
 ]
 

@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import gmpy2 as mp
@@ -64,18 +65,79 @@ def gamma(x: Number) -> Number:
     return mp.gamma(x)
 
 
-def i0(x: Number) -> Number:
-    """The power series, whose terms are all positive. Infinities give NaN, as in NumPy."""
+def digamma(x: Number) -> Number:
+    """MPFR's, without its long search at tiny arguments."""
+    if abs(x) < 1e-20:
+        return -1 / x - mp.const_euler()
+    return mp.digamma(x)
+
+
+def betaln(a: Number, b: Number) -> Number:
+    """ln |B(a, b)|, with SciPy's limits at the poles and infinities."""
+    p, q = (b, a) if b < a else (a, b)
+    if mp.is_integer(p) and mp.is_integer(q) and 0 < q <= -p:
+        p = 1 - (p + q)
+    if any(x <= 0 and x == mp.rint(x) for x in (p, q)):
+        return mp.inf()
+    if not (mp.is_finite(p) and mp.is_finite(q)):
+        return q if p < 0 else p - q
+    # The terms cancel by this many bits. Far apart, gamma(q + p) / gamma(q) is q^p.
+    sizes = [max(mp.get_exp(x), 0) for x in (p, q)]
+    lost, precision = abs(sizes[0] - sizes[1]), mp.get_context().precision
+    if lost > precision:
+        return _log_gamma(p) - p * mp.log(q)
+    with mp.context(precision=precision + lost + 64):
+        return _log_gamma(p) + _log_gamma(q) - _log_gamma(p + q)
+
+
+def _log_gamma(x: Number) -> Number:
+    return mp.lgamma(x)[0]
+
+
+def log_ndtr(x: Number) -> Number:
+    """The logarithm of `ndtr`, from whichever tail is smaller."""
+    if x < -FAR:
+        return mp.log(erfcx(-x / mp.sqrt(2)) / 2) - x * x / 2
+    return mp.log(ndtr(x)) if x < 0 else mp.log1p(-ndtr(-x))
+
+
+def log_expit(x: Number) -> Number:
+    """The logarithm of the logistic function, in a form that does not overflow."""
+    return min(x, 0) - mp.log1p(mp.exp(-abs(x)))
+
+
+def logit(p: Number) -> Number:
+    """ln(p / (1 - p)), in a form that does not cancel near 1/2."""
+    return 2 * mp.atanh(2 * p - 1) if p > 0.25 else mp.log(p) - mp.log1p(-p)
+
+
+def times(x: Number, logarithm: Callable[[Number], Number], y: Number) -> Number:
+    """x logarithm(y), where a factor of 0 wins over everything but NaN."""
+    return mp.zero() if x == 0 and not mp.is_nan(y) else x * logarithm(y)
+
+
+def entr(x: Number) -> Number:
+    """-x ln x, and minus infinity below 0."""
+    return -mp.inf() if x < 0 else times(-x, mp.log, x)
+
+
+def bessel(order: int, x: Number) -> Number:
+    """MPFR's J. Infinities give NaN, as in SciPy."""
+    return mp.jn(order, x) if mp.is_finite(x) else mp.nan()
+
+
+def modified_bessel(order: int, x: Number) -> Number:
+    """The series of I0 or I1, whose terms are all positive. Infinities give NaN, as in SciPy."""
     if not abs(x) < 720:
-        return mp.inf() if mp.is_finite(x) else mp.nan()
-    return _i0_series(x * x / 4, mp.get_context().precision)
+        return x**order * mp.inf() if mp.is_finite(x) else mp.nan()
+    return (x / 2) ** order * _bessel_series(order, x * x / 4, mp.get_context().precision)
 
 
 @functools.cache
-def _i0_series(quarter_square: Number, _precision: int) -> Number:
+def _bessel_series(order: int, quarter_square: Number, _precision: int) -> Number:
     total, term, k = mp.zero(), mp.mpfr(1), 1
     while total + term != total:
-        total, term, k = total + term, term * quarter_square / (k * k), k + 1
+        total, term, k = total + term, term * quarter_square / (k * (k + order)), k + 1
     return total
 
 

@@ -119,6 +119,17 @@ def alike(region: Region) -> Region:
     return sample
 
 
+def positive(region: Region) -> Region:
+    """The magnitudes of a region's values."""
+    return lambda s: abs(region(s))
+
+
+def whole_sums(s: Sampler) -> Values:
+    """Two arguments whose sum is near an integer."""
+    first = s.sizes(-8, 6)
+    return np.stack([first, s.near(s.whole(-20, 3) - first)])
+
+
 def powers_of(bases: Region) -> Region:
     """Bases with exponents that spread the result over the whole range; whole ones if negative."""
 

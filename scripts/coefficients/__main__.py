@@ -18,7 +18,7 @@ def compute(names: list[str]) -> Iterator[Constant]:
         for constant in importlib.import_module(f"{recipes.__name__}.{name}").constants():
             if isinstance(constant.value, Polynomial):
                 error = math.log2(constant.value.error)
-                print(f"{constant.file}: {constant.name} has error 2^{error:.1f}")
+                print(f"{constant.path.name}: {constant.name} has error 2^{error:.1f}")
             yield constant
 
 

@@ -1,13 +1,14 @@
 """Near-minimax rational functions with floating-point coefficients."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from operator import mul
 
 import mpmath
 
 from .formats import Format, Real
-from .remez import chebyshev_points
+from .remez import Polynomial, chebyshev_points
+from .sources import Constant
 
 SAMPLES_PER_TERM = 8
 # The first passes only settle the denominator; the others also level the error.
@@ -71,6 +72,13 @@ def fit_rational(
     if min(denominators(rounded)) <= 0:
         raise ArithmeticError("the fit has a pole in its interval; try other degrees")
     return Rational(rounded[:upper], [1.0, *rounded[upper:]], float(max(errors(rounded))))
+
+
+def quotient(file: str, name: str, fmt: Format, rational: Rational) -> Iterator[Constant]:
+    """The numerator, which reports the quotient's error, and the denominator."""
+    numerator = Polynomial(rational.numerator, rational.error)
+    yield Constant(file, f"{name}_P_{fmt.suffix}", fmt, numerator)
+    yield Constant(file, f"{name}_Q_{fmt.suffix}", fmt, rational.denominator)
 
 
 def _least_squares(

@@ -7,12 +7,14 @@ from pathlib import Path
 from .formats import Format, Real
 from .remez import Polynomial
 
-LIBRARY = Path(__file__).resolve().parents[2] / "runtime/kernel/src/math"
+ROOT = Path(__file__).resolve().parents[2]
+LIBRARY = ROOT / "runtime/kernel/src/math"
+CATALOG = ROOT / "ufuncs/src"
 
 
 @dataclass(frozen=True)
 class Constant:
-    """The item `const {name}` of `file`, a path within the maths library.
+    """The item `const {name}` of `file`, a path within the maths library or an absolute one.
 
     A list or polynomial becomes an array and a tuple a tuple, at any depth. Numbers are rounded to
     `fmt`; if that is the name of an integer type, they are written in hexadecimal.

@@ -57,8 +57,10 @@ catalog! {
     }
     "hyperbolic" hyperbolic { sinh, cosh, tanh, arcsinh | asinh, arccosh | acosh, arctanh | atanh }
     "special" special {
-        erf, erfc, erfcx, erfinv, erfcinv, ndtr, ndtri, gamma, gammaln, expit, i0, sinc,
+        erf, erfc, erfcx, erfinv, erfcinv, ndtr, log_ndtr, ndtri, gamma, gammaln, digamma, betaln,
+        expit, log_expit, logit, xlogy, xlog1py, entr, j0, j1, i0, i1, sinc,
     }
+    "random" random { random_bits, random_uniform, random_normal }
     "complex" complex { real, imag, conjugate | conj, angle, proj }
     "rounding" rounding { floor, ceil, trunc, fix, rint, round, modf }
     "floating" floating {

@@ -40,6 +40,8 @@ mod logical;
 mod lookup;
 #[cfg(feature = "powers")]
 mod powers;
+#[cfg(feature = "random")]
+mod random;
 #[cfg(feature = "rounding")]
 mod rounding;
 #[cfg(feature = "selection")]
@@ -52,4 +54,6 @@ mod trigonometric;
 pub use catalog::*;
 #[cfg(feature = "counting")]
 pub use counting::{bincount, histogram};
+#[cfg(feature = "random")]
+pub use random::philox4x32;
 pub use ufunc_runtime::*;

@@ -1,4 +1,22 @@
-//! Special functions, under SciPy's names. Integers are taken as `f64`.
+//! Special functions, under SciPy's names. Integers are taken as `f64`, except small ones by `entr`.
+//!
+//! Those defined here are methods of floats too. The submodules build the others from such methods.
+
+mod bessel;
+mod beta;
+mod entropy;
+mod log_probability;
+mod modified_bessel;
+mod polynomial;
+mod psi;
+mod working;
+
+pub use bessel::{j0, j1};
+pub use beta::betaln;
+pub use entropy::{entr, xlog1py, xlogy};
+pub use log_probability::{log_expit, log_ndtr, logit};
+pub use modified_bessel::i1;
+pub use psi::digamma;
 
 use crate::ufunc;
 

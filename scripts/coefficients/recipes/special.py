@@ -5,8 +5,9 @@ from functools import cache
 
 import mpmath as mp
 
-from .. import F32, F64, Constant, Format, Polynomial, Real, fit, fit_odd
-from ..rational import Rational, fit_rational
+from .. import F32, F64, Constant, Format, Real, fit, fit_odd
+from ..rational import Rational, fit_rational, quotient
+from ..sources import CATALOG
 
 
 def constants() -> Iterator[Constant]:
@@ -48,7 +49,7 @@ def gaussian_tails() -> Iterator[Constant]:
         ):
             shortfall = _shortfall(divisor, start, fmt.round(slope), (0, end), terms, fmt)
             yield Constant(file, f"{name}_SLOPE_{fmt.suffix}", fmt, slope)
-            yield from _quotient(file, name, fmt, shortfall)
+            yield from quotient(file, name, fmt, shortfall)
 
 
 def erfcx() -> Iterator[Constant]:
@@ -57,7 +58,7 @@ def erfcx() -> Iterator[Constant]:
     for fmt, end, terms in (F32, 2**12, 4), (F64, 2**27, 10):
         shortfall = _shortfall(_erfc_divisor, 1, slope, (0, end), terms, fmt)
         yield Constant(file, f"ERFCX_SLOPE_{fmt.suffix}", fmt, slope)
-        yield from _quotient(file, "ERFCX", fmt, shortfall)
+        yield from quotient(file, "ERFCX", fmt, shortfall)
 
 
 def erfinv() -> Iterator[Constant]:
@@ -68,7 +69,7 @@ def erfinv() -> Iterator[Constant]:
         ("FAR", F64, (37, 745), 10),
     ):
         shortfall = _shortfall(_squared_gain, mp.pi / 4, 1, interval, terms, fmt)
-        yield from _quotient("special/inverse_error.rs", name, fmt, shortfall)
+        yield from quotient("special/inverse_error.rs", name, fmt, shortfall)
 
 
 def i0() -> Iterator[Constant]:
@@ -76,7 +77,7 @@ def i0() -> Iterator[Constant]:
     for fmt, end, terms in (F32, 92, 8), (F64, 714, 18):
         slope = fmt.round(2 * mp.pi)
         shortfall = _shortfall(_i0_radicand, 1, slope, (0, end), terms, fmt)
-        yield from _quotient("special/bessel.rs", "I0", fmt, shortfall)
+        yield from quotient("special/bessel.rs", "I0", fmt, shortfall)
 
 
 def sine() -> Iterator[Constant]:
@@ -96,7 +97,8 @@ def stirling() -> Iterator[Constant]:
             fmt,
             weight=lambda t: min(t, 200),
         )
-        yield from _quotient("special/stirling.rs", "REST", fmt, rest)
+        yield from quotient("special/stirling.rs", "REST", fmt, rest)
+        yield from quotient(f"{CATALOG}/special/beta.rs", "REST", fmt, rest)
 
 
 def gammaln() -> Iterator[Constant]:
@@ -109,7 +111,7 @@ def gammaln() -> Iterator[Constant]:
         excess = fit_rational(
             lambda t: cofactor(t) - 0.5, (-0.25, 1.5), terms, fmt, weight=lambda t: 1 / cofactor(t)
         )
-        yield from _quotient("special/log_gamma.rs", "EXCESS", fmt, excess)
+        yield from quotient("special/log_gamma.rs", "EXCESS", fmt, excess)
 
 
 def _shortfall(
@@ -129,13 +131,6 @@ def _shortfall(
         fmt,
         weight=lambda x: x / curve(x),
     )
-
-
-def _quotient(file: str, name: str, fmt: Format, rational: Rational) -> Iterator[Constant]:
-    """The numerator, which reports the quotient's error, and the denominator."""
-    numerator = Polynomial(rational.numerator, rational.error)
-    yield Constant(file, f"{name}_P_{fmt.suffix}", fmt, numerator)
-    yield Constant(file, f"{name}_Q_{fmt.suffix}", fmt, rational.denominator)
 
 
 def _erfc_divisor(a: Real) -> Real:

@@ -9,6 +9,7 @@ mod methods;
 mod numbers;
 mod numpy_accuracy;
 mod numpy_values;
+mod random;
 mod result_types;
 mod same_bits;
 mod small_integers;

@@ -40,6 +40,7 @@ families!(
     hyperbolic,
     logical,
     powers,
+    random,
     rounding,
     selection,
     special,
@@ -103,8 +104,11 @@ fn rows(dtypes: &[DType], random: &mut Rng) -> Vec<Vec<Value>> {
     rows
 }
 
-/// The defaults, then values that take the function's other paths.
+/// The defaults, then values that take the function's other paths. A seed has no default.
 fn param_sets(name: &str) -> Vec<Vec<(String, Scalar)>> {
+    if name.starts_with("random_") {
+        return vec![vec![("seed".to_owned(), 0xFEDC_BA98_7654_3210_u64.into())]];
+    }
     let others: Vec<(&str, Scalar)> = match name {
         "round" => vec![("decimals", 3.into()), ("decimals", (-2).into()), ("decimals", 70.into())],
         "angle" => vec![("deg", true.into())],

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import scipy.special
+import scipy.stats
 from support import DTYPES, NUMPY_UFUNCS, assert_same, compare
 
 import ufuncs
@@ -79,6 +80,30 @@ def test_resolve_dtypes_options():
 def test_special_functions_are_scipys(name):
     x = np.linspace(0.05, 0.95, 20)
     assert_same(getattr(ufuncs, name)(x), getattr(scipy.special, name)(x), ULPS)
+
+
+@pytest.mark.parametrize(
+    "name", "logit log_expit log_ndtr xlogy xlog1py entr digamma betaln j0 j1 i1".split()
+)
+def test_special_values_and_dtypes_are_scipys(gpu, name):
+    ours, theirs = getattr(ufuncs, name), getattr(scipy.special, name)
+    values = [-np.inf, -7, -2.25, -1, -0.0, 0, 0.3, 0.5, 1, 2, 3.5, 40, np.inf, np.nan]
+    inputs = np.meshgrid(*[values] * ours.nin)
+    # SciPy's `betaln` subtracts logarithms near 100.
+    np.testing.assert_allclose(ours(*inputs), theirs(*inputs), rtol=1e-13, atol=5e-14)
+    assert_same(np.asarray(theirs(*map(gpu, inputs))), ours(*inputs))
+    for dtypes in itertools.product("?bBhHiIlLfd", repeat=ours.nin):
+        ones = [np.ones(1, dtype) for dtype in dtypes]
+        assert ours(*ones).dtype == theirs(*ones).dtype, dtypes
+
+
+def test_random_numbers():
+    counter = np.arange(20_000, dtype=np.uint32)
+    assert ufuncs.random_bits(counter[0], seed=0) == 0xE169C58D_6627E8D5
+    for name, law in [("random_uniform", "uniform"), ("random_normal", "norm")]:
+        draws = getattr(ufuncs, name)(counter, seed=2**64 - 1, dtype=np.float32)
+        assert draws.dtype == np.float32
+        assert scipy.stats.kstest(draws, law).pvalue > 0.01
 
 
 def test_functions_that_are_no_ufuncs_in_numpy():

@@ -183,7 +183,8 @@ class DeviceArray(_native.DeviceView, NDArrayOperatorsMixin):
 
 def _counterpart(ufunc: Any) -> _native.Ufunc:
     """The function of the catalog that stands for one of NumPy's or SciPy's."""
-    name = ufunc.__name__
+    # SciPy's `digamma` is an alias.
+    name = {"psi": "digamma"}.get(ufunc.__name__, ufunc.__name__)
     if isinstance(ufunc, _native.Ufunc):
         return ufunc
     if not isinstance(ufunc, np.ufunc):

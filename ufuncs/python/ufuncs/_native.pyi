@@ -209,12 +209,28 @@ erfcx: Ufunc
 erfinv: Ufunc
 erfcinv: Ufunc
 ndtr: Ufunc
+log_ndtr: Ufunc
 ndtri: Ufunc
 gamma: Ufunc
 gammaln: Ufunc
+digamma: Ufunc
+betaln: Ufunc
 expit: Ufunc
+log_expit: Ufunc
+logit: Ufunc
+xlogy: Ufunc
+xlog1py: Ufunc
+entr: Ufunc
+j0: Ufunc
+j1: Ufunc
 i0: Ufunc
+i1: Ufunc
 sinc: Ufunc
+
+# Random
+random_bits: Ufunc
+random_uniform: Ufunc
+random_normal: Ufunc
 
 # Complex
 real: Ufunc
