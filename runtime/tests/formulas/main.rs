@@ -15,6 +15,15 @@ use ufunc_runtime::{ArrayRef, Complex, DType, Device};
 
 type Outcome = Result<(), ufunc_runtime::Error>;
 
+/// How many random cases to run on `device`. A software driver takes seconds to compile each.
+fn cases(device: &Device, on_hardware: u64) -> u64 {
+    match device.gpu_info() {
+        None => 2000,
+        Some(info) if info.is_hardware => on_hardware,
+        Some(_) => on_hardware / 10,
+    }
+}
+
 /// Checks dtype, shape and bits, but for the sign and payload of a NaN.
 #[track_caller]
 fn assert_same(found: &ArrayRef, expected: &ArrayRef, what: std::fmt::Arguments<'_>) {

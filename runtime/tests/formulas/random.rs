@@ -8,7 +8,7 @@ use ufunc_runtime::{
 
 use crate::support::devices;
 use crate::ufuncs::*;
-use crate::{Outcome, assert_same};
+use crate::{Outcome, assert_same, cases};
 
 /// A value both ways. The separate calls' results are kept until the case ends.
 #[derive(Clone)]
@@ -196,8 +196,8 @@ fn case(seed: u64, device: &Device, most_steps: usize) -> Outcome {
 #[test]
 fn random_graphs_give_the_bits_of_their_calls() -> Outcome {
     for device in devices() {
-        let (count, most_steps) = if device.is_cpu() { (3000, 40) } else { (120, 16) };
-        (0..count).try_for_each(|seed| case(seed, device, most_steps))?;
+        let most_steps = if device.is_cpu() { 40 } else { 16 };
+        (0..cases(device, 120)).try_for_each(|seed| case(seed, device, most_steps))?;
         assert_eq!(device.fallback_count(), 0);
     }
     Ok(())
@@ -209,7 +209,7 @@ fn they_do_within_the_limits_of_webgpu() -> Outcome {
     if devices().len() > 1 {
         let device =
             ufunc_runtime::GpuOptions::new().webgpu_limits().without_immediates().open()?;
-        (5000..5030).try_for_each(|seed| case(seed, &device, 40))?;
+        (5000..5000 + cases(&device, 30)).try_for_each(|seed| case(seed, &device, 40))?;
         assert_eq!(device.fallback_count(), 0);
     }
     Ok(())

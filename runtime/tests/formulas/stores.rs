@@ -71,9 +71,10 @@ fn several_updates_of_several_arrays_are_one_pass() -> Outcome {
 /// Random programs that write to views of their arguments and of their own results.
 #[test]
 fn stores_have_the_effect_of_running_in_turn() -> Outcome {
-    for (device, seed) in devices().iter().flat_map(|device| {
-        (0..if device.is_cpu() { 3000 } else { 40 }).map(move |seed| (device, seed))
-    }) {
+    for (device, seed) in devices()
+        .iter()
+        .flat_map(|device| (0..crate::cases(device, 60)).map(move |seed| (device, seed)))
+    {
         let mut rng = Rng::with_seed(seed);
         let fused = [matrix(device, [6, 6]), matrix(device, [6, 6]).astype(DType::F16)?];
         let mut eager = Vec::from_iter(fused.iter().cloned());

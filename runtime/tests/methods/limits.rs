@@ -184,7 +184,7 @@ fn too_few_bindings_fall_back() -> Outcome {
     let Some(device) = open(GpuOptions::new().limits(limits)) else { return Ok(()) };
     let (digits, next) = (vector(&device, &[1, 1, 0, 1]), vector(&device, &[0, 1, 2, 0, 1, 2]));
     let mut states = vector(&device, &[0, 2]);
-    advance::UFUNC.at(&mut states, &digits).values(&digits).param("next", &next).run()?;
+    advance::UFUNC.at(&mut states, &digits).values(digits.clone()).param("next", &next).run()?;
     assert_holds(&states, &[2], &[0, 2]);
     assert_eq!(device.fallback_count(), 1);
     Ok(())

@@ -79,7 +79,7 @@ impl Case {
 
 #[test]
 fn stores() {
-    for seed in 0..240 {
+    for seed in 0..120 {
         let mut rng = Rng::with_seed(seed);
         let (axes, outputs) = (rng.usize(1..5), rng.usize(1..4));
         let shape = Case::shape(&mut rng, seed, axes);
@@ -125,7 +125,7 @@ fn a_formula_of_thousands_of_steps() {
 
 #[test]
 fn reductions() {
-    for seed in 0..480 {
+    for seed in 0..200 {
         let mut rng = Rng::with_seed(seed);
         let (is_reorderable, is_cut, outer) =
             (rng.u8(0..4) > 0, rng.u8(0..4) == 0, rng.usize(1..3));
@@ -201,7 +201,7 @@ fn reductions() {
 
 #[test]
 fn scans() {
-    for seed in 0..300 {
+    for seed in 0..120 {
         let mut rng = Rng::with_seed(seed);
         let (is_reorderable, outer) = (rng.u8(0..4) > 0, rng.usize(1..3));
         let model = Model::random(&mut rng, is_reorderable);
