@@ -9,7 +9,8 @@ use super::{Formula, Kind, Step, StepKind, Term};
 use crate::error::Result;
 use crate::layout::Axes;
 use crate::resolve::{self, InputType, Request};
-use crate::{Order, Ufunc};
+use crate::scalar::Number;
+use crate::{DType, Order, Ufunc};
 use ufunc_kernel::table::Loop;
 
 /// The inputs of a step, checked against its loop.
@@ -64,6 +65,7 @@ impl Formula<'_> {
         ufunc.expect_count("inputs", ufunc.nin(), inputs.len())?;
         let mut types = Vec::from_iter(inputs.iter().map(Term::input_type));
         let selected = resolve::resolve(ufunc.definition, &mut types, request)?;
+        self.fix_deciding_numbers(ufunc, inputs, request, selected);
         let selected = resolve::specialize(ufunc.special_cases, selected, |index| {
             Some(inputs[index].scalar()?.number)
         });
@@ -83,11 +85,43 @@ impl Formula<'_> {
         let shape = axes::broadcast(axes.iter().map(|axes| axes.shape))?;
         Ok((selected, Inputs { edges, shape, axes }))
     }
+
+    /// Notes the numbers among `inputs` for which another value might give another loop than `selected`.
+    fn fix_deciding_numbers(
+        &mut self,
+        ufunc: &Ufunc,
+        inputs: &[Term],
+        request: &Request<'_>,
+        selected: &Loop,
+    ) {
+        // A predicate moves to a wider loop for a number that its own would change.
+        let is_wider = || {
+            let harmless = |input: &Term| match input.input_type() {
+                InputType::Weak(Number::Int(_) | Number::Huge(_)) => {
+                    InputType::Weak(Number::Int(0))
+                }
+                other => other,
+            };
+            let mut types = Vec::from_iter(inputs.iter().map(harmless));
+            let usual = resolve::resolve(ufunc.definition, &mut types, request);
+            !usual.is_ok_and(|usual| std::ptr::eq(usual, selected))
+        };
+        let is_predicate = selected.outputs.iter().all(|&dtype| dtype == DType::Bool);
+        for (position, input) in inputs.iter().enumerate() {
+            if let Kind::Number(_, name) = input.0
+                && let Some(number) = self.numbers.get_mut(name)
+                && (ufunc.special_cases.iter().any(|case| case.input == position)
+                    || (is_predicate && (ufunc.is_reorderable() || is_wider())))
+            {
+                *number = None;
+            }
+        }
+    }
 }
 
 impl Inputs<'_> {
     /// The layout of a new result.
-    pub fn layout(&self, order: Order, core: &[usize], dtype: crate::DType) -> Result<Layout> {
+    pub fn layout(&self, order: Order, core: &[usize], dtype: DType) -> Result<Layout> {
         Layout::of_result(order, [&self.shape, core], dtype, self.axes.iter().copied())
     }
 }

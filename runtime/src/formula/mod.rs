@@ -46,7 +46,8 @@ pub struct Formula<'a> {
     known: HashMap<(u128, Vec<Edge>, Vec<Binding>, Vec<(DType, Layout)>), NodeId>,
     epoch: usize,
     steps: usize,
-    numbers: usize,
+    /// Each [`Formula::number`], unless its value has had a say in the choice of a loop.
+    numbers: Vec<Option<Scalar>>,
     device: Option<Device>,
     /// Whether a check read an argument's elements, and so holds for no others.
     has_read_data: bool,
@@ -135,8 +136,8 @@ impl<'a> Formula<'a> {
 
     /// A number that may have another value next time. The same shaders serve then.
     pub fn number(&mut self, number: Scalar) -> Term {
-        self.numbers += 1;
-        Term(Kind::Number(number, self.numbers))
+        self.numbers.push(Some(number));
+        Term(Kind::Number(number, self.numbers.len() - 1))
     }
 
     /// A number that is always this one, so equal steps on it are computed once.

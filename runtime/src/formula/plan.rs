@@ -7,29 +7,32 @@ use ufunc_plan::schedule::{Edge, Limits, Place, Schedule, Store};
 use ufunc_plan::{Layout, PerOperand};
 
 use super::{Formula, Term};
+use crate::casting::Kind;
 use crate::error::Result;
-use crate::{Array, ArrayRef, DType, Device};
+use crate::{Array, ArrayRef, DType, Device, Scalar};
 
 /// The jobs of a formula, and the memory that they need.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Plan {
     device: Device,
     schedule: Schedule,
     /// What is in each slot before those of the temporaries.
     slots: Vec<Content>,
     arguments: Vec<Argument>,
+    /// As in [`Formula`].
+    numbers: Vec<Option<Scalar>>,
     /// Whether it holds for any arguments that have the layouts, and are apart from those written.
     is_reusable: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 enum Content {
     Argument(usize),
     Variable(usize),
     Result(DType, Layout),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Argument {
     dtype: DType,
     layout: Layout,
@@ -80,8 +83,8 @@ impl Formula<'_> {
         slots.sort_unstable_by_key(|(buffer, _)| *buffer);
         let schedule = Schedule::new(&self.graph, limits(&device))?;
         let slots = slots.into_iter().map(|(_, content)| content).collect();
-        let mut plan =
-            Plan { device, schedule, slots, arguments, is_reusable: !self.has_read_data };
+        let (numbers, is_reusable) = (self.numbers, !self.has_read_data);
+        let mut plan = Plan { device, schedule, slots, arguments, numbers, is_reusable };
         plan.is_reusable =
             plan.suits(&Vec::from_iter(self.arguments.iter().map(|(_, array)| &**array)));
         Ok(plan)
@@ -103,9 +106,30 @@ impl Plan {
         &self.device
     }
 
+    /// The elements that its jobs visit, as a measure of its work.
+    pub fn elements(&self) -> usize {
+        self.schedule.passes.iter().flatten().fold(0, |all, job| all.saturating_add(job.len()))
+    }
+
     /// Whether it writes to the argument at `index`.
     pub fn writes(&self, index: usize) -> bool {
         self.arguments[index].is_written
+    }
+
+    /// Whether it may [suit](Self::suits) any arguments.
+    pub fn is_reusable(&self) -> bool {
+        self.is_reusable
+    }
+
+    /// The plan with another value for the [number](Formula::number) that was declared at `index`,
+    /// unless the formula might then have other steps, or an error.
+    pub fn with_number(mut self, index: usize, value: Scalar) -> Option<Plan> {
+        let (old, kind) = (self.numbers[index]?, value.number.kind());
+        // A flag may be a mask, which is left out if it is true.
+        (old.dtype() == value.dtype() && old.number.kind() == kind && kind != Kind::Bool)
+            .then_some(())?;
+        self.schedule.set_number(index, value.number)?;
+        Some(self)
     }
 
     /// Whether it can run on `arguments` in place of those that it was made for.

@@ -20,6 +20,8 @@ pub(super) struct Draft<'g> {
     /// The layout of each of the job's [operands](Job::operands), core axes included.
     pub layouts: Vec<Layout>,
     pub reducing: Option<&'g Reducing>,
+    /// As [`Map::named`].
+    pub named: Vec<(usize, usize, DType)>,
 }
 
 /// Where elements are while the schedule runs.
@@ -208,7 +210,7 @@ impl<'g> Lowering<'g> {
             return Ok(());
         }
 
-        let Map { composer, params, inputs, mut layouts, .. } = map;
+        let Map { composer, params, inputs, mut layouts, named, .. } = map;
         let mut job = Job::new(last.name, Closure { function: composer.finish(&results), params });
         job.inputs = inputs.into();
         let reducing = last.reducing.as_deref();
@@ -226,7 +228,7 @@ impl<'g> Lowering<'g> {
             job.mask = mask.as_ref().map(|mask| mask.operand(&[]));
             layouts.extend(mask.map(|mask| mask.layout));
         }
-        self.drafts.push(Draft { job, shape: pass.shape.clone(), layouts, reducing });
+        self.drafts.push(Draft { job, shape: pass.shape.clone(), layouts, reducing, named });
         Ok(())
     }
 
@@ -240,6 +242,7 @@ impl<'g> Lowering<'g> {
             shape: target.layout.shape.clone(),
             layouts,
             reducing: None,
+            named: Vec::new(),
         });
     }
 

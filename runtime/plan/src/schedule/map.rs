@@ -18,6 +18,8 @@ pub(super) struct Map {
     pub inputs: Vec<Operand>,
     /// That of each input.
     pub layouts: Vec<Layout>,
+    /// The position in `params`, the name and the dtype of each [`Edge::Number`](super::Edge::Number).
+    pub named: Vec<(usize, usize, DType)>,
     /// The results of the steps so far.
     pub results: HashMap<(NodeId, usize), Wire>,
     loaded: HashMap<(Location, Wanted), Wire>,
@@ -56,6 +58,7 @@ impl Map {
 
     pub fn number(&mut self, value: Value, name: usize, dtype: DType) -> Wire {
         *self.numbers.entry((value, name, dtype)).or_insert_with(|| {
+            self.named.push((self.params.len(), name, dtype));
             self.params.push(Param::Number(value));
             self.composer.number(dtype)
         })
