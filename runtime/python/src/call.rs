@@ -119,7 +119,7 @@ fn settle_integers<'py>(
     Ok(())
 }
 
-fn with_keywords<'a>(mut call: Call<'a>, arguments: &Arguments<'_>) -> PyResult<Call<'a>> {
+pub fn with_keywords<'a>(mut call: Call<'a>, arguments: &Arguments<'_>) -> PyResult<Call<'a>> {
     if let Some(casting) = arguments.keyword("casting") {
         let casting = casting.extract::<&str>()?.parse().or_raise()?;
         if casting == Casting::No {

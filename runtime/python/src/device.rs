@@ -208,7 +208,7 @@ fn select<'a>(mut view: ArrayView<'a>, items: &[Bound<'_, PyAny>]) -> PyResult<A
     Ok(view)
 }
 
-fn to_slice(slice: &Bound<'_, PySlice>, len: usize) -> PyResult<Slice> {
+pub fn to_slice(slice: &Bound<'_, PySlice>, len: usize) -> PyResult<Slice> {
     let bounds = slice.indices(len as isize)?;
     // Here a bound of -1 lies before the first element; it does not count from the end.
     let stop = (bounds.stop >= 0).then_some(bounds.stop);

@@ -13,7 +13,7 @@ use crate::host::{self, HostArray};
 /// An array that a call reads, and what keeps it alive.
 pub struct Input<'py> {
     view: ArrayView<'py>,
-    _owner: Bound<'py, PyAny>,
+    owner: Bound<'py, PyAny>,
 }
 
 impl<'py> Input<'py> {
@@ -29,18 +29,24 @@ impl<'py> Input<'py> {
         let array = if let Ok(array) = object.cast::<PyUntypedArray>() {
             HostArray::new(array)?
         } else if let Ok(array) = object.cast::<DeviceView>() {
-            return Ok(Input { view: array.get().view()?.into(), _owner: object.clone() });
+            return Ok(Input { view: array.get().view()?.into(), owner: object.clone() });
         } else {
             HostArray::new(&host::asarray(object, dtype)?)?
         };
         // SAFETY: the view is only ever borrowed from this value, which holds the object.
-        Ok(Input { view: unsafe { array.view()? }, _owner: array.object.into_any() })
+        Ok(Input { view: unsafe { array.view()? }, owner: array.object.into_any() })
     }
 
     /// The elements.
     #[inline]
     pub fn array(&self) -> &ArrayRef {
         &self.view
+    }
+
+    /// The array that was given, or the copy that stands for it.
+    #[inline]
+    pub(crate) fn owner(&self) -> &Bound<'py, PyAny> {
+        &self.owner
     }
 }
 

@@ -29,6 +29,7 @@ mod call;
 mod device;
 mod dtype;
 mod error;
+mod fuse;
 mod host;
 mod input;
 mod key;

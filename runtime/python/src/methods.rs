@@ -115,7 +115,7 @@ fn most_steps(array: &ArrayRef, starts: Option<&ArrayRef>) -> usize {
     array.shape().iter().fold(segments, |steps, &len| steps.saturating_mul(len.max(1)))
 }
 
-fn with_reduce_keywords<'a>(
+pub fn with_reduce_keywords<'a>(
     mut reduce: Reduce<'a>,
     arguments: &Arguments<'_>,
     mask: Option<&'a Value<'_>>,

@@ -8,6 +8,7 @@ use pyo3::types::{PyDict, PyFloat, PyInt, PyTuple};
 
 use crate::arguments::Arguments;
 use crate::device::DeviceView;
+use crate::fuse::Traced;
 use crate::ufunc::PyUfunc;
 
 /// An operand, and the `__array_ufunc__` of its class.
@@ -26,6 +27,10 @@ pub fn find<'py>(arguments: &Arguments<'py>) -> PyResult<Vec<Override<'py>>> {
         if !is_plain {
             insert(operand, &mut found)?;
         }
+    }
+    // A parameter has no say, unless it is a lookup table that is being traced.
+    for (_, table) in arguments.params.iter().filter(|(_, one)| one.is_instance_of::<Traced>()) {
+        insert(table, &mut found)?;
     }
     Ok(found)
 }

@@ -33,6 +33,7 @@ pub fn serve(module: &Bound<'_, PyModule>) -> PyResult<()> {
     IS_SERVER.store(true, Relaxed);
     module.add_class::<PyUfunc>()?;
     module.setattr("DeviceView", module.py().get_type::<DeviceView>())?;
+    crate::fuse::add_to(module)?;
     module.setattr("__version__", VERSION)?;
     module.setattr("_adopt", wrap_pyfunction!(adopt, module)?)
 }

@@ -34,6 +34,10 @@ impl PyUfunc {
         Ok(object)
     }
 
+    pub fn ufunc(&self) -> &'static Ufunc {
+        self.ufunc
+    }
+
     /// The same function, with `params` given once and for all.
     ///
     /// It has another name, so that a library that looks functions up by name does not run its own
@@ -276,6 +280,18 @@ impl PyUfunc {
     #[getter(__signature__)]
     fn arguments<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         signature::inspect(py, self.ufunc)
+    }
+
+    /// The parameters that it carries, if any.
+    #[getter(_params)]
+    fn carried_params(&self) -> Option<&Py<PyDict>> {
+        self.bound.as_ref().map(|(_, params)| params)
+    }
+
+    /// The names of the parameters that are lookup tables.
+    #[getter(_tables)]
+    fn tables(&self) -> Vec<&'static str> {
+        self.ufunc.params().filter(|param| param.is_table).map(|param| param.name).collect()
     }
 
     fn _with_params<'py>(

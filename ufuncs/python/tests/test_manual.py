@@ -1,4 +1,4 @@
-"""The code in docs/python.md."""
+"""The code in the manual's pages on Python."""
 
 import re
 import subprocess
@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[3]
-MANUAL = (ROOT / "docs/python.md").read_text()
+PAGES = ["python", "formulas"]
+MANUAL = "".join((ROOT / f"docs/{page}.md").read_text() for page in PAGES)
 
 
 def blocks(language):

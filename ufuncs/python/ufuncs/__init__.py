@@ -11,6 +11,8 @@ from ._counting import bincount as bincount
 from ._counting import histogram as histogram
 from ._device_array import DeviceArray as DeviceArray
 from ._device_array import asarray as asarray
+from ._fuse import Fused as Fused
+from ._fuse import fuse as fuse
 from ._native import *  # noqa: F403
 
 __version__ = _native.__version__

@@ -1,0 +1,67 @@
+"""Library functions that ask no stand-in for its say, and so are replaced while tracing."""
+
+import functools
+import math
+import types
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .._device_array import asarray
+from .number import Number, computed
+from .trace import NUMBERS
+from .tracer import Tracer, length
+
+
+class Library:
+    """A module, with those functions replaced."""
+
+    def __init__(self, module: types.ModuleType) -> None:
+        self.__wrapped__ = module
+
+    def __getattr__(self, name: str) -> Any:
+        return replacement(getattr(self.__wrapped__, name))
+
+
+def replacement(value: Any) -> Any:
+    """What a traced function gets for a library's module or function."""
+    if isinstance(value, types.BuiltinFunctionType) and value.__module__ == "math":
+        return functools.partial(_math, value)
+    if isinstance(value, types.ModuleType) and value.__name__ in ("math", "numpy", "ufuncs"):
+        return _library(value)
+    return REPLACEMENTS.get(id(value), value)
+
+
+_library = functools.cache(Library)
+
+
+def _math(function: Callable[..., Any], *args: Any, **keywords: Any) -> Any:
+    is_symbolic = any(type(one) is Number for one in args) and function is not math.prod
+    if is_symbolic and not keywords and all(isinstance(one, NUMBERS) for one in args):
+        return computed(function, *args)
+    return function(*args, **keywords)
+
+
+def _conversion(function: Callable[..., Any], is_copy: bool, layout: str) -> Callable[..., Any]:
+    def convert(*args: Any, **keywords: Any) -> Any:
+        if not 0 < len(args) <= 2 or type(array := args[0]) is not Tracer:
+            return function(*args, **keywords)
+        device = keywords.get("device") or array.device
+        if keywords.keys() - {"dtype", "order", "copy", "device"} or device != array.device:
+            return function(*args, **keywords)
+        dtype = args[1] if len(args) == 2 else keywords.get("dtype")
+        order, copy = keywords.get("order") or layout, keywords.get("copy", is_copy)
+        return array.astype(array.dtype if dtype is None else dtype, order, copy=bool(copy))
+
+    return convert
+
+
+REPLACEMENTS: dict[int, Any] = {
+    id(len): length,
+    id(asarray): _conversion(asarray, False, "K"),
+    id(np.asarray): _conversion(np.asarray, False, "K"),
+    id(np.asanyarray): _conversion(np.asanyarray, False, "K"),
+    id(np.ascontiguousarray): _conversion(np.ascontiguousarray, False, "C"),
+    id(np.array): _conversion(np.array, True, "K"),
+}
