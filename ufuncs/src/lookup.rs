@@ -110,7 +110,10 @@ ufunc!(
         if x > xp[last] {
             return if right == UNSET as V { fp[last] } else { right };
         }
-        let below = count_up_to(x, xp).max(1) - 1;
+        // Points are often evenly spaced, and then there is no need to search.
+        let guess = (((x - xp[0]) / (xp[last] - xp[0]) * last as T) as usize).min(last.max(1) - 1);
+        let is_right = xp[guess] <= x && x < xp[(guess + 1).min(last)];
+        let below = if is_right { guess } else { count_up_to(x, xp).max(1) - 1 };
         if below == last || x == xp[below] {
             return fp[below];
         }

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::task::Waker;
 use std::thread::{self, JoinHandle, Thread};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use wgpu::BufferUsages as Usage;
 
@@ -21,6 +21,13 @@ use ufunc_plan::{Error, Function};
 
 /// How long the polling thread lets a batch gather.
 const LINGER: Duration = Duration::from_micros(250);
+
+/// How many times in a row it finds nothing to do before it sleeps for good. Waking it costs a small
+/// call more than the call itself.
+const IDLE_ROUNDS: usize = 16;
+
+/// How long a wait asks a hardware device again and again. A thread that blocks wakes late.
+const SPIN: Duration = Duration::from_millis(1);
 
 /// A batch is due once it has as much traffic as the unfinished ones, within these bounds in bytes.
 /// So an idle device starts at once, and a busy one is seldom interrupted.
@@ -50,6 +57,8 @@ pub(super) struct Queue {
     failure: OnceLock<String>,
     poller: OnceLock<Thread>,
     closed: AtomicBool,
+    /// Whether waits spin at first. A software driver needs the processor itself.
+    spins: bool,
 }
 
 #[derive(Default)]
@@ -83,6 +92,7 @@ impl Queue {
                 Usage::UNIFORM | copyable,
             )?,
             status: fault::create_buffer(&device, STATUS_SIZE, Usage::STORAGE | copyable)?,
+            spins: device.adapter_info().device_type != wgpu::DeviceType::Cpu,
             device,
             raw: queue,
             open: Mutex::new((Batch::default(), 1)),
@@ -155,6 +165,12 @@ impl Queue {
 
     /// Blocks until a batch that has been submitted has finished.
     pub fn wait(&self, serial: Serial) -> Result<(), Error> {
+        let start = Instant::now();
+        while self.spins && start.elapsed() < SPIN {
+            if self.advance(serial, Some(Duration::ZERO))? {
+                return Ok(());
+            }
+        }
         self.advance(serial, None).map(drop)
     }
 
@@ -272,9 +288,12 @@ impl Queue {
 
     /// Submits batches that linger and retires finished ones, until the queue closes or fails.
     fn keep_polling(&self) {
+        let mut idle_rounds = IDLE_ROUNDS;
         while !self.closed.load(Ordering::Acquire) && self.failure.get().is_none() {
-            if self.is_idle() {
+            idle_rounds = if self.is_idle() { idle_rounds + 1 } else { 0 };
+            if idle_rounds > IDLE_ROUNDS {
                 thread::park();
+                idle_rounds = 0;
                 continue;
             }
             thread::sleep(LINGER);

@@ -191,6 +191,30 @@ fn bincount_counts_and_weighs() -> Outcome {
     })
 }
 
+/// Equal bins are found by arithmetic, which is hardest next to their edges.
+#[test]
+fn histogram_and_interp_are_exact_beside_evenly_spaced_edges() -> Outcome {
+    on_each_device(|device| {
+        for (low, step, bins) in [(0.0, 0.1, 10), (-3.3, 0.007, 999), (1e6, 0.07, 40)] {
+            let edges = Vec::from_iter((0..=bins).map(|bin| low + step * bin as f32));
+            let near =
+                edges.iter().flat_map(|&edge: &f32| [edge.next_down(), edge, edge.next_up()]);
+            let x = Vec::from_iter(near.chain([f32::NAN, f32::INFINITY, f32::MIN]));
+            let count = |bin: usize| {
+                let is_inside = |&&x: &&f32| edges[bin] <= x && x < edges[bin + 1];
+                x.iter().filter(|x| is_inside(x) || bin + 1 == bins && **x == edges[bins]).count()
+            };
+            let expected = Vec::from_iter((0..bins).map(|bin| count(bin) as i64));
+            assert_holds(&*histogram(&on(device, &x), &edges)?, &expected);
+
+            let heights = Vec::from_iter((0..=bins).map(|bin| (bin % 7) as f64));
+            let (xp, fp) = (on(device, &edges), on(device, &heights));
+            assert_holds(&*interp(&xp, &xp, &fp)?, &heights);
+        }
+        Ok(())
+    })
+}
+
 #[test]
 fn histogram_closes_its_last_bin_and_leaves_out_nan() -> Outcome {
     on_each_device(|device| {

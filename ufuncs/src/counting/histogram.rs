@@ -15,6 +15,23 @@ ufunc!(
         let count = if x == edges[bins] { bins } else { count_up_to(x, edges) };
         (if count == 0 { bins } else { count - 1 }) as u32
     }
+
+    /// The same where `guess` is at most one bin out.
+    #[types(T = [f32, f64])]
+    fn even_bin<T>(x: T, #[param] edges: &[T], #[param] low: T, #[param] high: T) -> u32 {
+        let bins = edges.len() as u32 - 1;
+        let near = guess(x, low, high, bins).min(bins - 1);
+        let is_below = x < edges[near as usize];
+        let is_above = x >= edges[near as usize + 1];
+        let bin = (near + is_above as u32 - is_below as u32).min(bins - 1);
+        if x >= low && x <= high { bin } else { bins }
+    }
+
+    /// The bin of `x` if they were exactly equal. It never falls as `x` grows.
+    #[types(T = [f32, f64])]
+    fn guess<T>(x: T, #[param] low: T, #[param] high: T, #[param] bins: u32) -> u32 {
+        ((x - low) * (bins as T / (high - low))) as u32
+    }
 );
 
 /// A histogram that has not run yet.
@@ -55,11 +72,30 @@ impl<'a> Builder<'a> {
         if len == 0 {
             return Array::zeros(&[0], dtype, &device);
         }
+        let on_device = edges.to_device(&device)?;
         let in_common = Options::new().signature([Some(compared), None]);
-        let bins = histogram::with(x, &edges.to_device(&device)?).options(in_common).run()?;
+        let bins = match even_range(&edges)? {
+            Some([low, high]) => {
+                even_bin::with(x, &on_device, low, high).options(in_common).run_lazy()
+            }
+            None => histogram::with(x, &on_device).options(in_common).run_lazy(),
+        };
+        // The bins are read twice more, so narrow ones save most of the traffic.
+        let bins = if len <= u16::MAX.into() { bins.astype(DType::U16) } else { bins }.run()?;
         let totals = tally(&bins, weights, len + 1, dtype_of_sums(dtype, &device))?;
         totals.slice([..len])?.astype(dtype)
     }
+}
+
+/// The first and last of float `edges`, if the guess for each is its own bin or the one before.
+fn even_range(edges: &ArrayRef) -> Result<Option<[f64; 2]>, Error> {
+    if !matches!(edges.dtype(), DType::F32 | DType::F64) {
+        return Ok(None);
+    }
+    let (all, bins) = (edges.astype(DType::F64)?.to_vec::<f64>()?, edges.len() - 1);
+    let guesses = guess(edges, all[0], all[bins], bins as u32)?.to_vec::<u32>()?;
+    let is_near = |(bin, guess): (u32, u32)| guess <= bin && bin - guess <= 1;
+    Ok((0..).zip(guesses).all(is_near).then_some([all[0], all[bins]]))
 }
 
 fn ascends(edges: &ArrayRef) -> Result<bool, Error> {

@@ -1,9 +1,9 @@
 //! Updates in any order, through atomic operations.
 //!
 //! A workgroup first combines its updates in *bins* in its own memory, and applies each bin to the
-//! target at the end. A target that fits has a bin for every element. In a larger one, the first
-//! element to claim a bin keeps it, and the others are updated directly. So an element that is named
-//! very often, on which swaps would keep failing, is spared too.
+//! target at the end. A target that fits has a bin for every element, which for a sum starts at zero.
+//! Otherwise the first element to claim a bin keeps it, and the others are updated directly. So an
+//! element that is named very often, on which swaps would keep failing, is spared too.
 
 use ufunc_kernel::operators::add;
 use ufunc_plan::job::Closure;
@@ -21,7 +21,7 @@ use crate::stage::{Program, Stage};
 const USUAL_BINS: usize = 1024;
 
 /// More workgroups would only contend for the target.
-const ENOUGH_WORKGROUPS: usize = 512;
+const ENOUGH_WORKGROUPS: usize = 1024;
 
 /// How many updates an invocation loads in one turn. A software driver compiles slowly.
 const HARDWARE_LOADS: usize = 4;
@@ -88,6 +88,8 @@ fn run(
     // A bin is a key and a partial result.
     let room = gpu.workgroup_memory() / (4 + 4 * raw_words(dtype));
     let max_turns = (max_steps(gpu, pass) / (loads * STEPS_PER_UPDATE)).max(1);
+    let is_addition = pass.update.is_some_and(|update| update.function.is_addition());
+    let starts_at_zero = adds || is_addition && matches!(dtype, DType::F32 | DType::F64);
     recorder.split(pass, Cuts::Anywhere, &mut |recorder, pass| {
         let span = pass
             .with_role(Role::Target)
@@ -103,6 +105,7 @@ fn run(
             ("ADDS", adds.into()),
             ("WIDE", (dtype.size() == 8 && !adds).into()),
             ("BY_PARTS", by_parts.into()),
+            ("DENSE", (starts_at_zero && span <= room).into()),
             ("BINS", bins.min(room)),
             ("LOADS", loads),
         ]);

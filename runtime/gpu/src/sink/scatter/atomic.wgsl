@@ -38,6 +38,22 @@ fn take_turn(first: u32) {
         values[slot] = value_at(readable, position);
         indices[slot] = select(NOWHERE, locate(readable, position), line == readable);
     }
+    @if(DENSE) add_to_bins(indices, values);
+    @if(!DENSE) claim_or_update(indices, values);
+}
+
+// Every element has a bin of its own, which starts at zero.
+@if(DENSE) fn add_to_bins(indices: array<u32, LOADS>, values: array<Value, LOADS>) {
+    @unroll for (var slot = 0u; slot < LOADS; slot++) {
+        if indices[slot] != NOWHERE {
+            atomicStore(&keys[indices[slot] % BINS], indices[slot]);
+            update_bin(indices[slot] % BINS, values[slot]);
+        }
+    }
+}
+
+@if(!DENSE) fn claim_or_update(given: array<u32, LOADS>, values: array<Value, LOADS>) {
+    var indices = given;
     var has_bin: array<bool, LOADS>;
     for (var slot = 0u; slot < LOADS; slot++) {
         let index = indices[slot];
@@ -58,7 +74,13 @@ fn take_turn(first: u32) {
 }
 
 fn work(workgroup: u32, local: u32) {
-    for (var bin = local; bin < BINS; bin += WORKGROUP_SIZE) { atomicStore(&keys[bin], NOWHERE); }
+    for (var bin = local; bin < BINS; bin += WORKGROUP_SIZE) {
+        atomicStore(&keys[bin], NOWHERE);
+        // The zero of a float sum is negative, since that changes nothing that is added to it.
+        @if(DENSE && ADDS) fill_bin(bin, Value());
+        @if(DENSE && !ADDS && WIDE) fill_bin(bin, Value(vec2(0u, 0x80000000u)));
+        @if(DENSE && !ADDS && !WIDE) fill_bin(bin, Value(0x80000000u));
+    }
     workgroupBarrier();
     for (var turn = 0u; turn < args.turns; turn++) {
         take_turn((workgroup * args.turns + turn) * LOADS * WORKGROUP_SIZE + local);
