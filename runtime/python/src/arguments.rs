@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use ufunc_runtime::Ufunc;
 
 use crate::params::{by_argument, quoted};
+use crate::staying;
 
 /// The ways to apply a ufunc.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -61,13 +62,42 @@ pub struct Arguments<'py> {
     pub params: Vec<Named<'py>>,
     /// Whether `out=...` asked for arrays even where results have no axes.
     pub keeps_arrays: bool,
+    /// Whether an operand is a `ufuncs.gpu.ndarray`, as the results then are.
+    pub stays: bool,
 }
 
 impl<'py> Arguments<'py> {
     #[inline]
     pub fn new(py: Python<'py>, ufunc: &'static Ufunc, method: Method) -> Self {
         let (inputs, outputs, keywords, params) = Default::default();
-        Arguments { py, ufunc, method, inputs, outputs, keywords, params, keeps_arrays: false }
+        let (keeps_arrays, stays) = (false, false);
+        Arguments { py, ufunc, method, inputs, outputs, keywords, params, keeps_arrays, stays }
+    }
+
+    /// If an operand is a `ufuncs.gpu.ndarray`, uploads those that are on the host.
+    #[inline]
+    pub fn follow_to_gpu(&mut self) -> PyResult<()> {
+        let named = self.keywords.iter().chain(&self.params).map(|(_, value)| value);
+        let mut operands = self.inputs.iter().chain(self.outputs.iter().flatten()).chain(named);
+        self.stays = operands.any(staying::stays);
+        if self.stays { self.upload() } else { Ok(()) }
+    }
+
+    fn upload(&mut self) -> PyResult<()> {
+        self.outputs.iter().flatten().try_for_each(staying::check_output)?;
+        for (position, input) in self.inputs.iter_mut().enumerate() {
+            match (self.method, position) {
+                (Method::At, 0) => staying::check_output(input)?,
+                (Method::At, 1) => staying::resolve_masks(input)?,
+                // The host reads the starts.
+                (Method::Reduceat, 1) => {}
+                _ => staying::upload(input)?,
+            }
+        }
+        let is_table = |name| self.ufunc.params().any(|param| param.is_table && param.name == name);
+        let mask = self.keywords.iter_mut().filter(|(name, _)| *name == "where");
+        let tables = self.params.iter_mut().filter(|(name, _)| is_table(*name));
+        mask.chain(tables).try_for_each(|(_, value)| staying::upload(value))
     }
 
     #[inline]

@@ -6,6 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use numpy::PyArrayDescr;
 use pyo3::exceptions::{PyIndexError, PyRuntimeError};
+use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBool, PySlice, PyTuple, PyType};
@@ -59,21 +60,37 @@ pub struct DeviceView {
     /// For one element, such as `d[0]`, the place in `d` of which `view` is a copy. The copy makes
     /// it a value, as NumPy's scalars are, and a call that has it as an output writes to both.
     origin: Option<ArrayViewMut<'static>>,
+    /// Whether its class is `ufuncs.gpu.ndarray`.
+    pub(crate) stays: bool,
 }
 
 impl DeviceView {
-    fn of(array: &ArrayRef) -> DeviceView {
-        DeviceView { view: array.share_device_memory(), origin: None }
+    fn of(array: &ArrayRef, stays: bool) -> DeviceView {
+        DeviceView { view: array.share_device_memory(), origin: None, stays }
     }
 
     /// A `ufuncs.DeviceArray` with the elements of `array`, which is on a GPU.
     pub(crate) fn publish<'py>(py: Python<'py>, array: &ArrayRef) -> PyResult<Bound<'py, PyAny>> {
-        DeviceView::of(array).into_array(py)
+        DeviceView::of(array, false).into_array(py)
+    }
+
+    /// A `ufuncs.gpu.ndarray` with the elements of `array`, which is on a GPU.
+    pub fn publish_staying<'py>(py: Python<'py>, array: &ArrayRef) -> PyResult<Bound<'py, PyAny>> {
+        DeviceView::of(array, true).into_array(py)
+    }
+
+    /// An array of the same class as this one, with the elements of `array`.
+    fn publish_alike<'py>(&self, py: Python<'py>, array: &ArrayRef) -> PyResult<Bound<'py, PyAny>> {
+        DeviceView::of(array, self.stays).into_array(py)
     }
 
     fn into_array(self, py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
         static CLASS: PyOnceLock<Py<PyType>> = PyOnceLock::new();
-        CLASS.import(py, "ufuncs", "DeviceArray")?.call1((self,))
+        static STAYING: PyOnceLock<Py<PyType>> = PyOnceLock::new();
+        match self.stays {
+            true => STAYING.import(py, "ufuncs.gpu", "ndarray")?.call1((self,)),
+            false => CLASS.import(py, "ufuncs", "DeviceArray")?.call1((self,)),
+        }
     }
 
     fn array(&self) -> &ArrayRef {
@@ -107,7 +124,7 @@ impl DeviceView {
         py: Python<'py>,
         order: &[usize],
     ) -> PyResult<Bound<'py, PyAny>> {
-        DeviceView::publish(py, &*self.array().permute(order).or_raise()?)
+        self.publish_alike(py, &*self.array().permute(order).or_raise()?)
     }
 }
 
@@ -122,8 +139,37 @@ impl Drop for DeviceView {
 #[pymethods]
 impl DeviceView {
     #[new]
-    fn new(source: &DeviceView) -> DeviceView {
-        DeviceView { view: source.array().share_device_memory(), origin: source.origin_view() }
+    #[classmethod]
+    fn new(class: &Bound<'_, PyType>, source: &DeviceView) -> PyResult<DeviceView> {
+        let stays = class.getattr_opt(intern!(class.py(), "_stays"))?;
+        let stays = stays.map_or(Ok(false), |stays| stays.is_truthy())?;
+        let view = source.array().share_device_memory();
+        Ok(DeviceView { view, origin: source.origin_view(), stays })
+    }
+
+    /// The same array as a `ufuncs.gpu.ndarray`.
+    fn _staying<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        let view = self.array().share_device_memory();
+        DeviceView { view, origin: self.origin_view(), stays: true }.into_array(py)
+    }
+
+    /// The step along each axis, in elements.
+    #[getter(_strides)]
+    fn strides<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        PyTuple::new(py, self.array().strides())
+    }
+
+    /// Another view of the memory from the lowest element to the highest. `offset` counts from the lowest.
+    fn _strided<'py>(
+        &self,
+        dtype: &Bound<'py, PyAny>,
+        shape: Vec<usize>,
+        strides: Vec<isize>,
+        offset: usize,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let (py, dtype) = (dtype.py(), dtype::parse_required(dtype)?);
+        let view = self.array().share_device_memory_as(dtype, &shape, &strides, offset);
+        self.publish_alike(py, &*view.or_raise()?)
     }
 
     /// The length of each axis.
@@ -141,17 +187,17 @@ impl DeviceView {
     /// A view with the axes reversed.
     #[getter(T)]
     fn transposed<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        DeviceView::publish(py, &self.array().transpose())
+        self.publish_alike(py, &self.array().transpose())
     }
 
     /// A view with `shape` if strides can describe one, and otherwise a copy.
     fn _reshape<'py>(&self, py: Python<'py>, shape: Vec<usize>) -> PyResult<Bound<'py, PyAny>> {
         let array = self.view()?;
         if let Ok(view) = array.view().reshape(&shape) {
-            return DeviceView::publish(py, &view);
+            return self.publish_alike(py, &view);
         }
         let copy = py.detach(|| array.to_contiguous()?.into_shape(&shape)).or_raise()?;
-        DeviceView::publish(py, &copy)
+        self.publish_alike(py, &copy)
     }
 
     /// Whether this is one element of an array, from an index of integers alone.
@@ -162,19 +208,19 @@ impl DeviceView {
 
     /// What `key` selects, as a view even if it is one element.
     fn _view<'py>(&self, key: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
-        DeviceView::publish(key.py(), &*select(self.array().view(), &items_of(key))?)
+        self.publish_alike(key.py(), &*select(self.array().view(), &items_of(key))?)
     }
 
     fn __getitem__<'py>(&self, key: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
         let (py, items) = (key.py(), items_of(key));
         let view = select(self.array().view(), &items)?;
         if view.ndim() > 0 || items.iter().any(|item| item.is(py.Ellipsis())) {
-            return DeviceView::publish(py, &view);
+            return self.publish_alike(py, &view);
         }
         refuse_if_inherited()?;
         let copy = py.detach(|| view.to_contiguous()).or_raise()?;
-        DeviceView { view: copy.share_device_memory(), origin: view.share_device_memory() }
-            .into_array(py)
+        let (view, origin) = (copy.share_device_memory(), view.share_device_memory());
+        DeviceView { view, origin, stays: self.stays }.into_array(py)
     }
 }
 

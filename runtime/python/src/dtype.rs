@@ -80,6 +80,11 @@ pub fn parse(given: &Bound<'_, PyAny>) -> PyResult<Option<DType>> {
     descriptor(given)?.as_ref().map(from_numpy).transpose()
 }
 
+/// As [`parse`], but `None` is `float64`, as for `numpy.dtype`.
+pub fn parse_required(given: &Bound<'_, PyAny>) -> PyResult<DType> {
+    Ok(parse(given)?.unwrap_or(DType::F64))
+}
+
 /// As [`parse`], for a dtype that chooses a loop, and so cannot ask for another byte order.
 pub fn parse_choice(given: &Bound<'_, PyAny>) -> PyResult<Option<DType>> {
     let Some(descr) = descriptor(given)? else { return Ok(None) };

@@ -41,6 +41,7 @@ mod params;
 mod plain;
 mod sharing;
 mod signature;
+mod staying;
 mod ufunc;
 mod wrap;
 
@@ -75,6 +76,7 @@ pub fn export(
 #[doc(hidden)]
 pub mod __private {
     pub use crate::device::{DeviceView, gpu, opened_gpu};
+    pub use crate::dtype::parse_required as parse_dtype;
     pub use crate::error::OrRaise;
     pub use crate::input::Input;
     pub use crate::output::publish;

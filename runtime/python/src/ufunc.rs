@@ -83,6 +83,7 @@ impl PyUfunc {
         if !overrides.is_empty() {
             return overrides::delegate(this, &arguments, overrides);
         }
+        arguments.follow_to_gpu()?;
         let made = match method {
             Method::Call => call::run(&arguments)?,
             Method::Outer => {

@@ -8,6 +8,7 @@ use pyo3::types::{PyFloat, PyInt, PyTuple};
 use ufunc_runtime::Array;
 
 use crate::arguments::{Arguments, Method};
+use crate::device::DeviceView;
 use crate::host::is_numpy_scalar;
 use crate::namesakes::adapt_for_masked;
 use crate::output::publish;
@@ -41,6 +42,9 @@ fn new_result<'py>(
     index: usize,
     array: Array,
 ) -> PyResult<Bound<'py, PyAny>> {
+    if arguments.stays && !array.device().is_cpu() {
+        return DeviceView::publish_staying(arguments.py, &array);
+    }
     let result = publish(arguments.py, array)?;
     let Ok(array) = result.cast::<PyUntypedArray>() else { return Ok(result) };
     let as_scalar = array.ndim() == 0 && !arguments.keeps_arrays;

@@ -100,6 +100,27 @@ impl ArrayRef {
         Some(unsafe { ArrayViewMut::new(raw) })
     }
 
+    /// [`share_device_memory`](Self::share_device_memory) with another dtype and layout. `offset`
+    /// counts from this array's lowest element, and nothing past its highest may be reached.
+    #[doc(hidden)]
+    pub fn share_device_memory_as(
+        &self,
+        dtype: DType,
+        shape: &[usize],
+        strides: &[isize],
+        offset: usize,
+    ) -> Result<ArrayViewMut<'static>> {
+        let span = self.layout.span();
+        let [start, len] = [span.start, span.len()].map(|count| count * self.dtype.size());
+        if self.memory.host().is_some() || !start.is_multiple_of(dtype.size()) {
+            return Err(Error::Shape(format!("{} cannot be shared as {dtype}", self.summary())));
+        }
+        let mut layout = Layout::within(len / dtype.size(), shape, strides, offset, dtype)?;
+        layout.offset += start / dtype.size();
+        // SAFETY: as for `share_device_memory`. On a GPU any bytes are a value of any dtype.
+        Ok(unsafe { ArrayViewMut::new(ArrayRef { memory: self.memory.clone(), dtype, layout }) })
+    }
+
     /// The elements without a copy, if they are on the CPU, contiguous and of type `T`.
     pub fn as_slice<T: Element>(&self) -> Result<&[T]> {
         // SAFETY: `slice_ptr` checked type and layout, and `self` borrows the elements.

@@ -1,6 +1,7 @@
 //! `ufuncs._native`: the catalog, and the few functions that are not ufuncs.
 
 mod counting;
+mod gpu;
 mod settings;
 
 use pyo3::prelude::*;
@@ -23,6 +24,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.setattr("_copy", wrap_pyfunction!(copy, module)?)?;
     module.setattr("_bincount", wrap_pyfunction!(counting::bincount, module)?)?;
     module.setattr("_histogram", wrap_pyfunction!(counting::histogram, module)?)?;
+    gpu::add_to(module)?;
     settings::add_to(module)
 }
 
