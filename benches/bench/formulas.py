@@ -125,7 +125,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="benches/run formulas")
     parser.add_argument("words", nargs="*", help="cpu or gpu, then words of the rows to run")
     parser.add_argument("--side", type=int, help="the side of the square arrays")
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     device = "gpu" if "gpu" in options.words else "cpu"
     words = [word for word in options.words if word not in SIDES]
 
