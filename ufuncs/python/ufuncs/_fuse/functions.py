@@ -75,7 +75,9 @@ def _mean(
 
 
 def _where(condition: Any, x: Any, y: Any, /) -> Any:
-    return _native.where(condition, x, y)
+    result = _native.where(condition, x, y)
+    result._is_scalar = False
+    return result
 
 
 def _clip(a: Any, a_min: Any = None, a_max: Any = None, out: Any = None, **keywords: Any) -> Any:
@@ -178,6 +180,12 @@ def _full_like(a: Any, fill_value: Any, dtype: Any = None, order: Any = "K") -> 
     result._is_scalar = False
     result[...] = fill_value
     return result
+
+
+def full(trace: Trace, shape: Any, fill_value: Any, dtype: Any = None, order: Any = "C") -> Any:
+    """`numpy.full`."""
+    dtype = calls.array(trace, fill_value).dtype if dtype is None else dtype
+    return _full_like(_broadcast_to(calls.array(trace, False), shape), fill_value, dtype, order)
 
 
 def _filled(value: int) -> Rule:

@@ -175,11 +175,12 @@ class Lifter:
     def _array(self, read: Read) -> Tracer:
         array, is_element = read.value, getattr(read.value, "_is_element", False)
         read.expect("array", (array.dtype, array.ndim, is_element))
-        if isinstance(array, DeviceArray):
-            self.trace.meet_device_array(array)
-        self.arrays.append(Tracer(self.trace, read, is_element))
-        self.arrays[-1]._may_move = True
-        return self.arrays[-1]
+        self.arrays.append(tracer := Tracer(self.trace, read, is_element))
+        tracer._may_move = True
+        if self.is_in_arguments and isinstance(array, DeviceArray):
+            # It puts the formula on the GPU, even if only its shape is used.
+            tracer._source()
+        return tracer
 
     def _sequence(self, read: Read) -> Any:
         value = read.value

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from .._device_array import asarray
+from .functions import full
 from .number import Number, computed
-from .trace import NUMBERS
+from .trace import NUMBERS, trace_of
 from .tracer import Tracer, length
 
 
@@ -57,11 +58,26 @@ def _conversion(function: Callable[..., Any], is_copy: bool, layout: str) -> Cal
     return convert
 
 
+def _creation(function: Callable[..., Any], *fill_value: float) -> Callable[..., Any]:
+    """An array whose shape has a stand-in is part of the formula, and so can be written to."""
+
+    def create(shape: Any, *args: Any, **keywords: Any) -> Any:
+        if (trace := trace_of(shape)) is None or keywords.keys() & {"device", "like"}:
+            return function(shape, *args, **keywords)
+        return full(trace, shape, *fill_value, *args, **keywords)
+
+    return create
+
+
 REPLACEMENTS: dict[int, Any] = {
     id(len): length,
     id(asarray): _conversion(asarray, False, "K"),
     id(np.asarray): _conversion(np.asarray, False, "K"),
     id(np.asanyarray): _conversion(np.asanyarray, False, "K"),
     id(np.ascontiguousarray): _conversion(np.ascontiguousarray, False, "C"),
+    id(np.empty): _creation(np.empty, 0.0),
+    id(np.zeros): _creation(np.zeros, 0.0),
+    id(np.ones): _creation(np.ones, 1.0),
+    id(np.full): _creation(np.full),
     id(np.array): _conversion(np.array, True, "K"),
 }

@@ -114,10 +114,10 @@ def pinned(given: Any) -> Any:
 
 
 def _binary(function: Callable[[Any, Any], Any], is_reflected: bool) -> Callable[..., Any]:
-    def method(self: Number, other: Any) -> Any:
+    def method(self: Number, other: Any, *modulus: Any) -> Any:
         if is_symbol(other) and type(other) is not Number or isinstance(other, np.ndarray):
             return NotImplemented
-        operands = (other, self) if is_reflected else (self, other)
+        operands = (other, self) if is_reflected else (self, other, *modulus)
         if isinstance(other, NUMBERS):
             return computed(function, *operands)
         return function(*pinned(operands))
@@ -134,10 +134,11 @@ def _pinning(function: Callable[[Any], Any]) -> Callable[..., Any]:
 
 
 def _add_operators() -> None:
-    arithmetic = "add sub mul truediv floordiv mod pow lshift rshift and or xor".split()
+    arithmetic = "add sub mul truediv floordiv mod lshift rshift and or xor".split()
     for name, function in [
         *((name, getattr(operator, f"__{name}__")) for name in arithmetic),
         ("divmod", divmod),
+        ("pow", pow),
     ]:
         setattr(Number, f"__{name}__", _binary(function, False))
         setattr(Number, f"__r{name}__", _binary(function, True))

@@ -7,13 +7,15 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from .reads import Read
-from .tracer import length
+from .tracer import is_instance, length
 
 if TYPE_CHECKING:
     from .lift import Lifter
 
 # What Python reads from a function's globals without asking a subclass of `dict`.
 MODULE_NAMES = ("__builtins__", "__name__", "__package__", "__spec__")
+
+BUILTINS = {"len": length, "isinstance": is_instance}
 
 # A class's special methods that a proxy does not take over.
 OWN_METHODS = {
@@ -32,8 +34,8 @@ class Globals(dict[str, Any]):
         self.found = dict(self)
 
     def __missing__(self, name: str) -> Any:
-        if name == "len" and name not in self.real:
-            return length
+        if name in BUILTINS and name not in self.real:
+            return BUILTINS[name]
         value = self.real[name]
         if self.lifter.trace.is_open:
             read = self.lifter.trace.read("item", [self.read], name, value, name)

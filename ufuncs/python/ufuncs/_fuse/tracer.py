@@ -44,6 +44,8 @@ class Tracer(_native._Traced, Symbol, NDArrayOperatorsMixin):
             trace, read = self._trace, self._origin
             assert isinstance(read, Read)
             trace.check_open()
+            if isinstance(read.value, DeviceArray):
+                trace.meet_device_array(read.value)
             is_away = trace.device_class is not None and isinstance(read.value, np.ndarray)
             if is_away and (self._may_move or not self.ndim):
                 self._read_only = "a NumPy array from a formula on the GPU"
@@ -101,6 +103,11 @@ class Tracer(_native._Traced, Symbol, NDArrayOperatorsMixin):
     def itemsize(self) -> int:
         """The bytes in an element."""
         return self.dtype.itemsize
+
+    @property
+    def nbytes(self) -> Any:
+        """The bytes in all elements."""
+        return self.size * self.itemsize
 
     @property
     def device(self) -> str:
@@ -239,6 +246,14 @@ def length(value: Any) -> Any:
     if not value.ndim:
         raise refusal("an array without axes has no length")
     return value.shape[0]
+
+
+def is_instance(value: Any, kinds: Any) -> bool:
+    """`isinstance`, for which a traced array has the class of the array that it stands for."""
+    if type(value) is not Tracer:
+        return isinstance(value, kinds)
+    on_host = value.dtype.type if value._is_scalar else np.ndarray
+    return issubclass(value._trace.device_class or on_host, kinds)
 
 
 def is_plain_array(value: object) -> bool:
