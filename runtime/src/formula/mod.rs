@@ -11,6 +11,7 @@ mod plan;
 mod reduce;
 mod step;
 mod store;
+mod unroll;
 mod view;
 
 use std::collections::HashMap;

@@ -1,12 +1,12 @@
 //! A finished formula, which can run again on other arrays of the same layouts.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::iter::zip;
 
 use ufunc_plan::schedule::{Edge, Limits, Place, Schedule, Store};
 use ufunc_plan::{Layout, PerOperand};
 
-use super::{Formula, Term};
+use super::{ArrayTerm, Formula, Storage, Term};
 use crate::casting::Kind;
 use crate::error::Result;
 use crate::{Array, ArrayRef, DType, Device, Scalar};
@@ -19,6 +19,7 @@ pub struct Plan {
     /// What is in each slot before those of the temporaries.
     slots: Vec<Content>,
     arguments: Vec<Argument>,
+    results: Vec<(DType, Layout)>,
     /// As in [`Formula`].
     numbers: Vec<Option<Scalar>>,
     /// Whether it holds for any arguments that have the layouts, and are apart from those written.
@@ -29,7 +30,7 @@ pub struct Plan {
 enum Content {
     Argument(usize),
     Variable(usize),
-    Result(DType, Layout),
+    Result(usize),
 }
 
 #[derive(Clone, Debug)]
@@ -43,8 +44,17 @@ impl Formula<'_> {
     /// The plan that makes its stores, and returns a new array for each of `results`.
     pub fn plan(mut self, results: &[Term]) -> Result<Plan> {
         let mut taken = HashSet::new();
+        // The position among the results of each buffer that is one.
+        let (mut positions, mut kinds) = (HashMap::new(), Vec::new());
         for term in results {
             let term = self.as_array("result", term)?;
+            if let Some(buffer) =
+                self.whole_variable(&term).filter(|buffer| !positions.contains_key(buffer))
+            {
+                positions.insert(buffer, kinds.len());
+                kinds.push((term.dtype, term.layout));
+                continue;
+            }
             let mut value = self.read(&term);
             let is_new = matches!(value.place, Place::Result(node, result) if self.graph.nodes[node].results[result].1 == value.layout);
             let is_reduction = is_new && self.graph.whole_result(&value).is_none();
@@ -57,6 +67,8 @@ impl Formula<'_> {
                 unreachable!("it has just been computed")
             };
             let buffer = self.new_buffer(value.dtype, &value.layout, true);
+            positions.insert(buffer, kinds.len());
+            kinds.push((value.dtype, value.layout.clone()));
             self.graph.stores.push(Store { node, result, buffer, layout: value.layout });
         }
         self.end_epoch();
@@ -75,19 +87,27 @@ impl Formula<'_> {
                 .map(|((buffer, _), index)| (*buffer, Content::Argument(index))),
         );
         slots.extend(self.owned.into_iter().map(|(buffer, dtype, layout)| {
-            match self.graph.buffers[buffer].is_result {
-                true => (buffer, Content::Result(dtype, layout)),
-                false => (buffer, Content::Variable(layout.len() * dtype.size())),
+            match positions.get(&buffer) {
+                Some(&position) => (buffer, Content::Result(position)),
+                None => (buffer, Content::Variable(layout.len() * dtype.size())),
             }
         }));
         slots.sort_unstable_by_key(|(buffer, _)| *buffer);
         let schedule = Schedule::new(&self.graph, limits(&device))?;
         let slots = slots.into_iter().map(|(_, content)| content).collect();
         let (numbers, is_reusable) = (self.numbers, !self.has_read_data);
-        let mut plan = Plan { device, schedule, slots, arguments, numbers, is_reusable };
+        let mut plan =
+            Plan { device, schedule, slots, arguments, results: kinds, numbers, is_reusable };
         plan.is_reusable =
             plan.suits(&Vec::from_iter(self.arguments.iter().map(|(_, array)| &**array)));
         Ok(plan)
+    }
+
+    /// The buffer of a computed array that was written in parts, if `term` is all of it.
+    fn whole_variable(&self, term: &ArrayTerm) -> Option<usize> {
+        let Storage::Buffer(buffer) = self.storages[term.storage] else { return None };
+        let owned = self.owned.binary_search_by_key(&buffer, |(buffer, ..)| *buffer).ok()?;
+        (self.owned[owned].2 == term.layout).then_some(buffer)
     }
 }
 
@@ -165,17 +185,15 @@ impl Plan {
                 memory
             })
         };
+        for (dtype, layout) in &self.results {
+            // SAFETY: a store writes every element, and an error drops the array.
+            results.push(unsafe { Array::allocate(layout.clone(), *dtype, &self.device, false)? });
+        }
         for content in &self.slots {
             memory.push(match content {
                 Content::Argument(index) => arguments[*index].memory.clone(),
                 Content::Variable(bytes) => temporary(*bytes)?,
-                Content::Result(dtype, layout) => {
-                    // SAFETY: a store writes every element, and an error drops the array.
-                    results.push(unsafe {
-                        Array::allocate(layout.clone(), *dtype, &self.device, false)?
-                    });
-                    results[results.len() - 1].memory.clone()
-                }
+                Content::Result(index) => results[*index].memory.clone(),
             });
         }
         for &bytes in &self.schedule.temporaries {
@@ -191,11 +209,11 @@ impl Plan {
 
     /// The passes that it makes over memory, and its temporaries, in words.
     pub fn explain(&self) -> String {
-        let (mut names, mut variables, mut results) = (Vec::new(), Vec::new(), 0..);
+        let (mut names, mut variables) = (Vec::new(), Vec::new());
         for (slot, content) in self.slots.iter().enumerate() {
             names.push(match content {
                 Content::Argument(index) => format!("array {index}"),
-                Content::Result(..) => format!("result {}", results.next().unwrap_or_default()),
+                Content::Result(index) => format!("result {index}"),
                 Content::Variable(bytes) => {
                     variables.push((slot, *bytes));
                     format!("variable {}", variables.len() - 1)

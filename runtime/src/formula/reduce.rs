@@ -108,6 +108,8 @@ impl Formula<'_> {
         let count = results.len();
         let node = if shape.contains(&0) {
             self.start_alone(name, reducing, results)
+        } else if let Some(node) = self.unrolled(name, (&function, &inputs), &reducing, &results) {
+            node
         } else {
             let (shape, reducing) = (shape.into(), Some(Box::new(reducing)));
             self.graph.nodes.push(Node {

@@ -3,7 +3,9 @@
 //! A store waits, and a later read of the same elements takes the stored value without memory. So an
 //! array that is updated several times is written once. Any other read of its elements ends the epoch.
 
-use ufunc_plan::schedule::{self, Buffer, Edge, Place, Store};
+use std::collections::HashMap;
+
+use ufunc_plan::schedule::{self, Buffer, Edge, Node, NodeId, Place, Store};
 use ufunc_plan::{Layout, overlap};
 
 use super::{ArrayTerm, Formula, Kind, Storage, Term};
@@ -14,6 +16,9 @@ use crate::{Casting, DType};
 
 /// The most stores that wait, since each read is compared with them all.
 const MAX_PENDING: usize = 64;
+
+/// The most steps that are repeated in a new epoch.
+const MAX_RENEWED: usize = 64;
 
 const NAME: &str = "assignment";
 
@@ -48,7 +53,7 @@ impl Formula<'_> {
             return Err(error::argument(name, "a number cannot be written to"));
         };
         let (dtype, shape) = (target.dtype, &target.layout.shape);
-        let (source, from) = match &value.0 {
+        let (mut source, from) = match &value.0 {
             &Kind::Number(scalar, number) => {
                 let from = value.array_dtype();
                 let is_weak_fit =
@@ -80,11 +85,54 @@ impl Formula<'_> {
         match self.meeting(buffer, target) {
             Meeting::Same(index) => _ = self.pending.swap_remove(index),
             Meeting::Apart if self.pending.len() < MAX_PENDING => {}
-            _ => self.end_epoch(),
+            _ => {
+                let first = self.graph.stores.len();
+                self.end_epoch();
+                if let Edge::Array(array) = &mut source {
+                    self.renew(array, first, &mut HashMap::new());
+                }
+            }
         }
         let value = self.conformed(source, dtype, target.layout.like(shape, dtype)?, false);
         self.pending.push(Pending { buffer, layout: target.layout.clone(), value });
         Ok(())
+    }
+
+    /// Makes `array` a result of the epoch that has just begun, so that it need not wait in memory. It
+    /// fails if the steps behind it are many, or read what the stores from `first` on have written.
+    fn renew(
+        &mut self,
+        array: &mut schedule::Array,
+        first: usize,
+        renewed: &mut HashMap<NodeId, Option<NodeId>>,
+    ) -> Option<()> {
+        if let Place::Buffer(buffer) = array.place {
+            let read = self.graph.extent(buffer, array.dtype, &array.layout);
+            let is_apart = |store: &Store| {
+                let dtype = self.graph.nodes[store.node].results[store.result].0;
+                !read.may_overlap(&self.graph.extent(store.buffer, dtype, &store.layout))
+            };
+            return self.graph.stores[first..].iter().all(is_apart).then_some(());
+        }
+        let is_recent = |&(id, _): &(NodeId, usize)| self.graph.nodes[id].epoch + 1 == self.epoch;
+        let Some((id, result)) = self.graph.whole_result(array).filter(is_recent) else {
+            return Some(());
+        };
+        if !renewed.contains_key(&id) {
+            let Node { name, function, mut inputs, params, results, .. } =
+                self.graph.nodes[id].clone();
+            let has_tables = self.graph.nodes[id].side_reads().next().is_some();
+            (renewed.len() < MAX_RENEWED && !has_tables).then_some(())?;
+            renewed.insert(id, None);
+            for input in &mut inputs {
+                if let Edge::Array(input) = input {
+                    self.renew(input, first, renewed)?;
+                }
+            }
+            renewed.insert(id, Some(self.map(name, function, (inputs, params), results)));
+        }
+        array.place = Place::Result(renewed[&id]?, result);
+        Some(())
     }
 
     /// `source` as a whole result of a map of this epoch, with `dtype` and the shape of `layout`; and

@@ -1,6 +1,7 @@
 //! Views in a formula. One of a computed array becomes views of what that is computed from.
 
 use std::collections::HashMap;
+use std::iter::zip;
 
 use ufunc_plan::schedule::{self, Edge, NodeId};
 use ufunc_plan::{Dims, Layout, axes};
@@ -90,12 +91,14 @@ impl ArrayTerm {
     }
 }
 
-/// The state of [`Formula::view_inputs`].
-struct Rewrite<'v> {
+/// The state of [`Formula::rewrite`].
+pub(super) struct Rewrite<'v> {
     views: &'v [View],
     done: HashMap<NodeId, NodeId>,
     visited: usize,
     cost: u32,
+    /// The most distinct elements in an array that the new steps read.
+    pub largest_input: usize,
 }
 
 impl Formula<'_> {
@@ -122,13 +125,23 @@ impl Formula<'_> {
         whole: &schedule::Array,
         views: &[View],
     ) -> Option<schedule::Array> {
-        let (node, result) = self.graph.whole_result(whole)?;
-        let mut rewrite = Rewrite { views, done: HashMap::new(), visited: 0, cost: 0 };
-        let node = self.rewritten(node, &mut rewrite)?;
-        let viewed = self.result(node, result);
+        let (viewed, rewrite) = self.rewrite(whole, views)?;
         let may_overlap = viewed.layout.len() > whole.layout.len() / 4
             && viewed.layout.len() < whole.layout.len();
         (!may_overlap || rewrite.cost <= MAX_SLICED_COST).then_some(viewed)
+    }
+
+    /// The same, whatever it costs.
+    pub(super) fn rewrite<'v>(
+        &mut self,
+        whole: &schedule::Array,
+        views: &'v [View],
+    ) -> Option<(schedule::Array, Rewrite<'v>)> {
+        let (node, result) = self.graph.whole_result(whole)?;
+        let mut rewrite =
+            Rewrite { views, done: HashMap::new(), visited: 0, cost: 0, largest_input: 0 };
+        let node = self.rewritten(node, &mut rewrite)?;
+        Some((self.result(node, result), rewrite))
     }
 
     fn rewritten(&mut self, id: NodeId, rewrite: &mut Rewrite<'_>) -> Option<NodeId> {
@@ -166,6 +179,10 @@ impl Formula<'_> {
             }
             array.layout =
                 view(array.layout.broadcast(&node.shape, array.dtype).ok()?, array.dtype)?;
+            let moving =
+                zip(&array.layout.shape, &array.layout.strides).filter(|axis| *axis.1 != 0);
+            let distinct = moving.fold(1_usize, |all, (&len, _)| all.saturating_mul(len));
+            rewrite.largest_input = rewrite.largest_input.max(distinct);
         }
         let new = self.map(node.name, node.function, (inputs, node.params), results);
         rewrite.done.insert(id, new);

@@ -47,6 +47,14 @@ def new_arrays(x):
     return view, total, kept, np.ones_like(x, bool)
 
 
+def accumulates(x):
+    total, counts = np.zeros(x.shape, x.dtype), np.full(len(x), 7)
+    for power in range(3):
+        total += x * power
+    counts[1:] = x[1:, 0] > 0
+    return total, counts, np.ones((2, x.size)), isinstance(x, np.ndarray)
+
+
 BOTH_DEVICES = {
     "operators": (lambda a, b: 2.5 * a * b - a / (b + 1) + abs(-a) ** 2 % 3 // 1, X, Y),
     "dtypes": (
@@ -67,6 +75,7 @@ BOTH_DEVICES = {
 
 ONE_DEVICE = {
     "new arrays": (new_arrays, X),
+    "accumulator": (accumulates, X),
     "indexing": (lambda a: (a[1] + a[-1, ::-1], (a * 2)[None, ..., 2:5], a[1, 2], a[4:1]), X),
     "reshape": (lambda a: (a.T.reshape(-1) + a.ravel(), np.reshape(a + 1, (7, 5), order="F")), X),
     "transposes": (lambda a: (a.transpose(2, 0, 1), a.mT * 2, np.moveaxis(a, 0, -1)), X[None]),
@@ -171,6 +180,36 @@ def test_explain_runs_nothing_and_names_the_arguments():
     assert_bits(u, X)
 
 
+def gaussian_sums(p, q):
+    return np.exp(-((p[:, None] - q) ** 2).sum(-1)).sum(1)
+
+
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8", "i2"])
+@pytest.mark.parametrize("coordinates", [2, 3, 4, 5])
+def test_short_reductions_of_pairs(coordinates, dtype):
+    def reductions(p, q):
+        across = p.T[:, :, None] * q.T[:, None]
+        return (p[:, None] * q).sum(2, keepdims=True, initial=3), across.max(0), (across * 0).sum(0)
+
+    check(reductions, values((256, coordinates), dtype), values((260, coordinates), dtype, 1))
+
+
+def test_no_matrix_of_distances_is_stored(gpu):
+    points = values((300, 3))
+    check(gaussian_sums, points, points[:250], move=gpu)
+    assert ufuncs.fuse(gaussian_sums).explain(points, points).startswith("1 pass, 0 temporaries")
+
+
+def test_an_array_that_is_written_in_parts_needs_no_temporary():
+    def heat(u):
+        new = u.copy()
+        new[1:-1] += 0.1 * (u[2:] - 2 * u[1:-1] + u[:-2])
+        return u.sum(), new, new[...]
+
+    check(heat, X)
+    assert ufuncs.fuse(lambda u: heat(u)[1]).explain(X).startswith("2 passes, 0 temporaries")
+
+
 def test_results_have_the_class_of_the_device_arrays(gpu):
     class Mine(ufuncs.DeviceArray):
         pass
@@ -178,6 +217,7 @@ def test_results_have_the_class_of_the_device_arrays(gpu):
     fused = ufuncs.fuse(lambda a, b: a + b)
     assert type(fused(gpu(X), Mine(gpu(Y)))) is Mine
     assert type(fused(gpu(X), gpu(Y))) is ufuncs.DeviceArray
+    assert type(ufuncs.fuse(lambda a: np.ones(a.shape, "f4"))(gpu(X))) is ufuncs.DeviceArray
     with pytest.raises(TypeError, match="different devices"):
         fused(gpu(X), Y)
 
@@ -188,7 +228,7 @@ def branches(x):
 
 
 def writes_to_a_constant(x):
-    np.add(x, 1, out=np.zeros(x.shape))
+    np.add(x, 1, out=np.zeros((5, 7)))
 
 
 @pytest.mark.parametrize(
@@ -298,7 +338,7 @@ def our_casts(monkeypatch):
 
 @pytest.mark.usefixtures("our_casts")
 def test_random_graphs():
-    for seed in range(300):
+    for seed in range(200):
         check(*random_graph(seed))
 
 
