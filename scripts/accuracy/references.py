@@ -76,7 +76,7 @@ def betaln(a: Number, b: Number) -> Number:
     """ln |B(a, b)|, with SciPy's limits at the poles and infinities."""
     p, q = (b, a) if b < a else (a, b)
     if mp.is_integer(p) and mp.is_integer(q) and 0 < q <= -p:
-        p = 1 - (p + q)
+        p, q = sorted((1 - (p + q), q))
     if any(x <= 0 and x == mp.rint(x) for x in (p, q)):
         return mp.inf()
     if not (mp.is_finite(p) and mp.is_finite(q)):
