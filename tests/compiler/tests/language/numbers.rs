@@ -137,3 +137,18 @@ fn complex_numbers_mix_with_reals_and_are_ordered() {
     ];
     assert_everywhere(complex::UFUNC, &inputs, &expected);
 }
+
+#[test]
+fn a_zero_that_only_the_driver_knows_is_not_positive() {
+    ufunc!(
+        #[types]
+        fn signs(x: i64) -> (bool, bool, bool) {
+            (same(0) as i64 > 0, same(-1_i64) + 1 > 0, (x - x) > 0)
+        }
+
+        fn same<T>(x: T) -> T {
+            x
+        }
+    );
+    assert_everywhere(signs::UFUNC, &[column([7_i64])], &[(); 3].map(|()| column([false])));
+}

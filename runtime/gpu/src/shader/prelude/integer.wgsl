@@ -1,14 +1,15 @@
 // Integer operations that drivers get wrong or lack.
 
-// Mesa 22 compares a value that it knows to be sign-extended wrongly with a constant.
-fn i64_from_i32(x: i32) -> i64 { return i64(x) + i64(zero); }
+// Mesa 22 compares a value that it knows to be sign-extended wrongly with a constant. naga would
+// sign-extend `i64(zero)` too, and that is all that is left if `x` is a constant 0.
+fn i64_from_i32(x: i32) -> i64 { return i64(x) + bitcast<i64>(u64(zero)); }
 
 // NVIDIA's driver recognises a saturating sum of 64 bits, and then gets its upper word wrong.
-fn add_S(a: S, b: S) -> S { return (a + b) ^ S(zero); }
+fn add_S(a: S, b: S) -> S { return (a + b) ^ bitcast<S>(N(zero)); }
 
 fn add_N(a: N, b: N) -> N { return (a + b) ^ N(zero); }
 
-fn sub_S(a: S, b: S) -> S { return (a - b) ^ S(zero); }
+fn sub_S(a: S, b: S) -> S { return (a - b) ^ bitcast<S>(N(zero)); }
 
 fn sub_N(a: N, b: N) -> N { return (a - b) ^ N(zero); }
 
