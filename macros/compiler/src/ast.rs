@@ -77,6 +77,8 @@ pub struct Function {
     pub outputs: usize,
     pub body: Body,
     pub flush_safe: bool,
+    /// Whether it is marked `#[vectorize]`.
+    pub must_vectorize: bool,
     pub rules: Vec<Rule>,
     pub reduce: Option<Reduce>,
 }
@@ -199,6 +201,8 @@ pub enum ExprKind {
     Break(Target, Option<Box<Expr>>),
     Continue(Target),
     Return(Option<Box<Expr>>),
+    /// `assert!(condition, "text")`.
+    Assert(Box<Expr>, String),
     /// What `let x;` starts with.
     Unset,
     /// Stands in after a reported mistake.

@@ -4,7 +4,8 @@ use std::fmt::Display;
 use std::rc::Rc;
 use std::str::{FromStr, SplitWhitespace};
 
-use crate::ir::{Constant, Operand, Shape};
+use crate::facts::Facts;
+use crate::ir::{Constant, Obstacle, Operand, Shape};
 use crate::types::{Enum, Names, Scalar, Template, Type};
 
 pub enum Export {
@@ -22,6 +23,7 @@ pub struct Signature {
     pub result: Type,
     /// The suffix of its generated items.
     pub symbol: String,
+    pub facts: Facts,
 }
 
 /// The value of a constant expression, flattened.
@@ -68,8 +70,19 @@ fn list<T, D: Display>(items: &[T], describe: impl Fn(&T) -> D) -> String {
     format!("{}{each}", items.len())
 }
 
-fn signature(Signature { generics, arguments, result, symbol }: &Signature) -> String {
-    format!("{symbol} {} {} {}", list(generics, words), list(arguments, words), words(result))
+fn signature(Signature { generics, arguments, result, symbol, facts }: &Signature) -> String {
+    let Facts { asserts, has_lanes, obstacle } = facts;
+    let obstacle = match obstacle {
+        Some(Obstacle::ComputedStore) => "store",
+        Some(Obstacle::LongArray) => "array",
+        None => "none",
+    };
+    format!(
+        "{symbol} {asserts} {has_lanes} {obstacle} {} {} {}",
+        list(generics, words),
+        list(arguments, words),
+        words(result)
+    )
 }
 
 fn words(ty: &Type) -> String {
@@ -105,6 +118,15 @@ impl Reader<'_> {
     fn signature(&mut self) -> Option<Signature> {
         Some(Signature {
             symbol: self.word()?,
+            facts: Facts {
+                asserts: self.word()?,
+                has_lanes: self.word()?,
+                obstacle: match self.0.next()? {
+                    "store" => Some(Obstacle::ComputedStore),
+                    "array" => Some(Obstacle::LongArray),
+                    _ => None,
+                },
+            },
             generics: self.list(Self::ty)?,
             arguments: self.list(Self::ty)?,
             result: self.ty()?,

@@ -2,6 +2,8 @@
 
 pub use ufunc_ir::*;
 
+use crate::facts::Facts;
+
 /// A function, with the list that its calls index.
 #[derive(PartialEq)]
 pub struct Code {
@@ -14,6 +16,7 @@ pub struct Callee {
     pub owner: Owner,
     /// The suffix of its generated items.
     pub symbol: String,
+    pub facts: Facts,
 }
 
 /// Where a function's generated items are.

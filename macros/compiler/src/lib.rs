@@ -6,6 +6,7 @@ mod ast;
 mod check;
 mod emit;
 mod export;
+mod facts;
 mod family;
 mod ir;
 mod leaves;
@@ -47,6 +48,9 @@ pub fn expand(input: TokenStream) -> TokenStream {
     program.check_concrete_items();
     let declared = program.declared();
     let Program { instances, mut report, .. } = program;
+    if request.is_bare {
+        facts::check_library(&source, &instances, &mut report);
+    }
 
     let mut tokens = emit::items(&request, &source, &declared, &families, &instances, &mut report);
     // After a mistake, parts of a body may not have been read.

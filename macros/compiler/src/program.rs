@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use crate::ast::{ConstId, FunctionId, Invocation, Role, TypeExpr, TypeId, TypeKind, TypeMeaning};
 use crate::export::{Evaluated, Export};
+use crate::facts::{self, Cause, Facts};
 use crate::ir::{self, Callee, Operand, Owner};
 use crate::parse::name_of;
 use crate::report::{Report, Site};
@@ -15,6 +16,8 @@ pub struct Instance {
     pub function: FunctionId,
     pub callee: Callee,
     pub code: ir::Code,
+    /// Where it meets the obstacle that its facts name.
+    obstacle_site: Option<Site>,
 }
 
 /// What an invocation's types and shared constants stand for.
@@ -258,25 +261,56 @@ impl<'a> Program<'a> {
         let function = &self.source.functions[id];
         let (arguments, result) = self.signature(id, bindings);
         let typed = check::function(self, function, bindings, &arguments, &result)?;
-        let code =
+        let (code, sites) =
             lower::function(&mut self.report, function, &typed, bindings, &arguments, &result)?;
         let is_twin = |other: &&Instance| other.function == id && other.code == code;
         if let Some(twin) = self.instances.iter().filter(|_| may_share).find(is_twin) {
             return Some(twin.callee.clone());
         }
-        let callee = match function.role {
-            Role::Local => self.local_callee(id),
-            Role::Ufunc | Role::Helper => {
-                Callee { owner: Owner::Exported(id), symbol: symbol(&arguments, &result) }
-            }
-        };
-        self.instances.push(Instance { function: id, callee: callee.clone(), code });
-        Some(callee)
+        let symbol = (function.role != Role::Local).then(|| symbol(&arguments, &result));
+        Some(self.add(id, symbol, code, &sites))
     }
 
-    fn local_callee(&self, id: FunctionId) -> Callee {
-        let name = name_of(&self.source.functions[id].name);
-        Callee { owner: Owner::Local, symbol: format!("{name}_{}", self.instances.len()) }
+    /// Adds an instance, which is exported if it has a `symbol`. `sites` go with its values.
+    fn add(
+        &mut self,
+        id: FunctionId,
+        symbol: Option<String>,
+        code: ir::Code,
+        sites: &[Site],
+    ) -> Callee {
+        let function = &self.source.functions[id];
+        let (facts, cause) = Facts::of(&code, function.role == Role::Ufunc);
+        let obstacle_site = cause.and_then(|cause| self.site_of(cause, &code, sites));
+        let name = name_of(&function.name);
+        if let Some(obstacle) =
+            facts.obstacle.filter(|_| function.must_vectorize && !sites.is_empty())
+        {
+            let message = format!("`{name}` does not vectorise: {}", facts::explain(obstacle));
+            self.report.error(obstacle_site.unwrap_or(Site::from(&function.name)), message);
+        }
+        let callee = match symbol {
+            Some(symbol) => Callee { owner: Owner::Exported(id), symbol, facts },
+            None => Callee {
+                owner: Owner::Local,
+                symbol: format!("{name}_{}", self.instances.len()),
+                facts,
+            },
+        };
+        self.instances.push(Instance { function: id, callee: callee.clone(), code, obstacle_site });
+        callee
+    }
+
+    /// An obstacle in a callee of this invocation is shown there, and one in an import at the call.
+    fn site_of(&self, cause: Cause, code: &ir::Code, sites: &[Site]) -> Option<Site> {
+        match cause {
+            Cause::Value(value) => sites.get(value).copied(),
+            Cause::Call(callee, result) => {
+                let own = self.instances.iter().find(|own| own.callee == code.callees[callee]);
+                own.and_then(|own| own.obstacle_site).or_else(|| sites.get(result?).copied())
+            }
+            Cause::Signature => None,
+        }
     }
 
     /// A function that takes a ufunc's inputs and then the leaves of its parameters, as drivers do.
@@ -309,8 +343,6 @@ impl<'a> Program<'a> {
         }
         let values = builder.call(0, arguments.concat(), &result.slots());
         let code = ir::Code { function: builder.finish(count, values), callees: vec![callee] };
-        let callee = self.local_callee(id);
-        self.instances.push(Instance { function: id, callee: callee.clone(), code });
-        callee
+        self.add(id, None, code, &[])
     }
 }

@@ -115,9 +115,7 @@ impl Builder {
     ) -> Vec<Operand> {
         let results: Vec<ValueId> = results.iter().map(|&slot| self.declare(slot)).collect();
         let values = results.iter().copied().map(Operand::Value).collect();
-        if !results.is_empty() {
-            self.block.push(Statement::Call { results, callee, arguments });
-        }
+        self.block.push(Statement::Call { results, callee, arguments });
         values
     }
 

@@ -3,6 +3,8 @@
 //! Every number is an unsigned LEB128, and a list is its length and then its items. Equal functions
 //! have equal bytes. Only the same version of this crate can read them.
 
+use std::sync::Arc;
+
 use crate::{Constant, Function, Op, Operand, Scalar, Shape, Slot, Statement};
 
 pub fn encode(function: &Function) -> Vec<u8> {
@@ -21,6 +23,11 @@ pub fn decode(mut bytes: &[u8]) -> Function {
 /// A hash of an encoded function that is the same on every machine.
 pub fn digest(bytes: &[u8]) -> u128 {
     xxhash_rust::xxh3::xxh3_128(bytes)
+}
+
+/// The status that stands for an assertion: a hash of its text, and never 0.
+pub fn assertion_code(text: &str) -> u32 {
+    (digest(text.as_bytes()) as u32).max(1)
 }
 
 trait Encoded {
@@ -85,6 +92,19 @@ impl<T: Encoded> Encoded for Vec<T> {
 
     fn read(bytes: &mut &[u8]) -> Vec<T> {
         (0..usize::read(bytes)).map(|_| read(bytes)).collect()
+    }
+}
+
+impl Encoded for Arc<str> {
+    fn write(&self, bytes: &mut Vec<u8>) {
+        self.len().write(bytes);
+        bytes.extend(self.bytes());
+    }
+
+    fn read(bytes: &mut &[u8]) -> Arc<str> {
+        let length = usize::read(bytes);
+        let text = bytes.split_off(..length).expect("an encoded function is complete");
+        String::from_utf8_lossy(text).into()
     }
 }
 
@@ -232,6 +252,7 @@ impl Encoded for Statement {
             Statement::Break => variant!(bytes, 7),
             Statement::Continue => variant!(bytes, 8),
             Statement::Return(results) => variant!(bytes, 9, results),
+            Statement::Fail(text) => variant!(bytes, 10, text),
             Statement::Let(id, op, operands) => variant!(bytes, op_tag(*op), id, operands),
         }
     }
@@ -256,6 +277,7 @@ impl Encoded for Statement {
             7 => Statement::Break,
             8 => Statement::Continue,
             9 => Statement::Return(read(bytes)),
+            10 => Statement::Fail(read(bytes)),
             tag => {
                 let op = match tag.checked_sub(FIRST_PLAIN_OP) {
                     Some(position) => PLAIN_OPS[usize::from(position)],

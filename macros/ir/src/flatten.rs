@@ -1,16 +1,24 @@
 //! Derives a function's branch-free form, which LLVM can vectorise.
 //!
 //! Both arms of each branch are computed and their results selected. What cannot be treated so (a
-//! rare branch, a loop, a store at a computed index) is left out: the form has one more result, a
-//! `bool` that is set when the element has to be redone by the ordinary form. Its calls go to the
-//! callees' branch-free forms, so they have that extra result too.
+//! rare branch, a loop, a failure, a store at a computed index) is left out: the form has one more
+//! result, a `bool` that is set when the element has to be redone by the ordinary form. Its calls go
+//! to the callees' branch-free forms, so they have that extra result too.
 
 use std::collections::BTreeMap;
 
-use crate::{Builder, Constant, Function, Op, Operand, Scalar, Slot, Statement, ValueId};
+use crate::{
+    Builder, Constant, Function, MAX_REGISTER_ARRAY, Op, Operand, Scalar, Slot, Statement, ValueId,
+};
 
-/// Longer mutable arrays stay in memory, which only the ordinary form can use.
-const MAX_REGISTER_ARRAY: u32 = 64;
+/// Work on a common path that only the ordinary form can do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    /// A store to an array at a computed index.
+    ComputedStore,
+    /// An array of over [`MAX_REGISTER_ARRAY`] elements, which stays in memory.
+    LongArray,
+}
 
 pub struct VectorForm {
     pub function: Function,
@@ -18,6 +26,8 @@ pub struct VectorForm {
     pub defers: bool,
     /// Whether a loop lies outside the rare branches.
     pub loops: bool,
+    /// The first obstacle, and the index or array that it concerns.
+    pub obstacle: Option<(Obstacle, ValueId)>,
 }
 
 pub fn vector_form(function: &Function) -> VectorForm {
@@ -31,13 +41,20 @@ pub fn vector_form(function: &Function) -> VectorForm {
         exits: Vec::new(),
         defers: false,
         loops: false,
+        obstacle: None,
     };
     flattener.block(&function.body, &Constant::bool(true).into(), Variables::new());
     let results = flattener.merged_exits();
-    let Flattener { builder: Builder { slots, mut block }, defers, loops, .. } = flattener;
+    let Flattener { builder: Builder { slots, mut block }, defers, loops, obstacle, .. } =
+        flattener;
     block.push(Statement::Return(results));
     let results = [function.results.as_slice(), &[Slot::one(Scalar::Bool)]].concat();
-    VectorForm { function: Function { slots, results, body: block, ..*function }, defers, loops }
+    VectorForm {
+        function: Function { slots, results, body: block, ..*function },
+        defers,
+        loops,
+        obstacle,
+    }
 }
 
 /// The current scalars of each variable.
@@ -57,6 +74,7 @@ struct Flattener<'a> {
     exits: Vec<Exit>,
     defers: bool,
     loops: bool,
+    obstacle: Option<(Obstacle, ValueId)>,
 }
 
 impl Flattener<'_> {
@@ -82,13 +100,18 @@ impl Flattener<'_> {
                 self.values.insert(*id, value);
             }
             Statement::Variable(id, _) if self.source.slots[*id].count() > MAX_REGISTER_ARRAY => {
+                self.obstacle.get_or_insert((Obstacle::LongArray, *id));
                 return self.defer(path);
             }
             Statement::Variable(id, value) | Statement::Assign(id, value) => {
                 variables.insert(*id, self.scalars(value));
             }
             Statement::Store { array, index, value } => {
-                let Some(index) = self.value(index).constant() else { return self.defer(path) };
+                let Some(index) = self.value(index).constant() else {
+                    self.obstacle
+                        .get_or_insert((Obstacle::ComputedStore, index.value().unwrap_or(*array)));
+                    return self.defer(path);
+                };
                 variables.get_mut(array)?[index.bits as usize] = self.value(value);
             }
             Statement::Call { results, callee, arguments } => {
@@ -108,6 +131,7 @@ impl Flattener<'_> {
                 self.loops = true;
                 return self.defer(path);
             }
+            Statement::Fail(_) => return self.defer(path),
             Statement::Return(results) => {
                 let results = Some(results.iter().map(|result| self.scalars(result)).collect());
                 self.exits.push(Exit { condition: path.clone(), results });

@@ -51,7 +51,7 @@ impl Survey {
                     self.block(function, otherwise);
                 }
                 Statement::Loop(body) => self.block(function, body),
-                Statement::Break | Statement::Continue => {}
+                Statement::Break | Statement::Continue | Statement::Fail(_) => {}
             }
         }
     }

@@ -4,6 +4,9 @@ use std::sync::Arc;
 
 use crate::{Constant, Scalar};
 
+/// The longest array of which vectorised code keeps one for each element.
+pub const MAX_REGISTER_ARRAY: u32 = 64;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Function {
     /// The type of each value. The arguments come first.
@@ -35,6 +38,17 @@ impl Function {
         let mut order = Vec::new();
         renumber(&mut self.body, &mut order);
         order
+    }
+
+    /// The different texts of its own assertions.
+    pub fn assertions(&self) -> Vec<&str> {
+        let mut texts = Vec::new();
+        for statement in statements(&self.body, true) {
+            if let Statement::Fail(text) = statement {
+                intern(&mut texts, &**text);
+            }
+        }
+        texts
     }
 }
 
@@ -72,6 +86,11 @@ impl Slot {
             Shape::One | Shape::Table => 1,
         }
     }
+
+    /// Whether the lanes of a [`LanesForm`](crate::LanesForm) must share such an argument.
+    pub fn is_always_uniform(self) -> bool {
+        self.shape == Shape::Table || self.count() > MAX_REGISTER_ARRAY
+    }
 }
 
 /// An index into [`Function::slots`].
@@ -92,6 +111,13 @@ impl From<Constant> for Operand {
 }
 
 impl Operand {
+    pub fn value(&self) -> Option<ValueId> {
+        match self {
+            Operand::Value(id) => Some(*id),
+            _ => None,
+        }
+    }
+
     pub fn constant(&self) -> Option<Constant> {
         match self {
             Operand::Constant(constant) => Some(*constant),
@@ -150,6 +176,39 @@ pub enum Statement {
     Break,
     Continue,
     Return(Vec<Operand>),
+    /// An assertion with this text has failed. Nothing that follows has a meaning, in callers too.
+    Fail(Arc<str>),
+}
+
+impl Statement {
+    /// The values that it reads, outside its blocks.
+    pub fn read(&self) -> impl Iterator<Item = ValueId> {
+        let (operands, other): (&[Operand], _) = match self {
+            Statement::Let(_, _, all)
+            | Statement::Call { arguments: all, .. }
+            | Statement::Return(all) => (all, None),
+            Statement::Variable(_, one)
+            | Statement::Assign(_, one)
+            | Statement::If { condition: one, .. } => (&[], Some(one)),
+            Statement::Store { index, value, .. } => (std::slice::from_ref(index), Some(value)),
+            Statement::Loop(_) | Statement::Break | Statement::Continue | Statement::Fail(_) => {
+                (&[], None)
+            }
+        };
+        operands.iter().chain(other).filter_map(Operand::value)
+    }
+
+    /// The values that it defines or changes, outside its blocks.
+    pub fn written(&self) -> &[ValueId] {
+        match self {
+            Statement::Let(id, ..)
+            | Statement::Variable(id, _)
+            | Statement::Assign(id, _)
+            | Statement::Store { array: id, .. } => std::slice::from_ref(id),
+            Statement::Call { results, .. } => results,
+            _ => &[],
+        }
+    }
 }
 
 /// Integer arithmetic wraps. Float arithmetic is IEEE 754.
@@ -200,6 +259,29 @@ pub enum Op {
     Index,
     /// A table's number of scalars.
     Len,
+}
+
+/// The statements of a block, however deep, that are outside its rare branches.
+pub fn common_path(block: &[Statement]) -> Vec<&Statement> {
+    statements(block, false)
+}
+
+fn statements(block: &[Statement], with_rare: bool) -> Vec<&Statement> {
+    let mut all = Vec::new();
+    for statement in block {
+        all.push(statement);
+        match statement {
+            Statement::If { is_rare, then, otherwise, .. } => {
+                if with_rare || !is_rare {
+                    all.extend(statements(then, with_rare));
+                }
+                all.extend(statements(otherwise, with_rare));
+            }
+            Statement::Loop(body) => all.extend(statements(body, with_rare)),
+            _ => {}
+        }
+    }
+    all
 }
 
 /// How deeply branches and loops nest.

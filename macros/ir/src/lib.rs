@@ -21,6 +21,7 @@ mod flatten;
 mod flush;
 mod fold;
 mod function;
+mod lanes;
 mod pair;
 mod scalar;
 pub mod wgsl;
@@ -28,8 +29,12 @@ pub mod wgsl;
 pub use builder::Builder;
 pub use constant::Constant;
 pub use dtype::{DType, ParseDTypeError};
-pub use encoding::{decode, digest, encode};
-pub use flatten::{VectorForm, vector_form};
-pub use function::{Function, Op, Operand, Shape, Slot, Statement, ValueId, depth, intern};
+pub use encoding::{assertion_code, decode, digest, encode};
+pub use flatten::{Obstacle, VectorForm, vector_form};
+pub use function::{
+    Function, MAX_REGISTER_ARRAY, Op, Operand, Shape, Slot, Statement, ValueId, common_path, depth,
+    intern,
+};
+pub use lanes::{Convention, LanesForm, Step, lanes_form};
 pub use pair::paired;
 pub use scalar::Scalar;

@@ -87,8 +87,16 @@ impl<'a> Recorder<'a> {
         let (given, scratch) = (self.given, &self.scratch);
         let buffer_of =
             |slot: Slot| given.get(slot).copied().unwrap_or_else(|| &scratch[slot - given.len()].0);
+        // A batch has one status. Alone in its batch, a call that asserts takes no other down with it.
+        let is_alone = self.asserting.iter().any(source::asserts);
+        if is_alone {
+            self.gpu.queue.flush()?;
+        }
         for dispatch in &mut self.dispatches {
             dispatch.start(self.gpu, buffer_of, &self.asserting)?;
+        }
+        if is_alone {
+            self.gpu.queue.flush()?;
         }
         self.dispatches.clear();
         Ok(())

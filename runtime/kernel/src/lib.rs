@@ -36,6 +36,7 @@ macro_rules! __surface {
 pub mod __private {
     pub use core::convert::Into;
     pub use core::option::Option;
+    pub use core::result::Result;
 
     pub use ufunc_macros::expand;
 
@@ -43,7 +44,7 @@ pub mod __private {
     pub use crate::cpu::elementwise::{Elementwise, code};
     pub use crate::cpu::lookup::{Table, TableElement, lookup};
     pub use crate::cpu::update::{binary_code, reorderable_code};
-    pub use crate::cpu::{ScalarFunction, scalar, vector};
+    pub use crate::cpu::{Assertion, Checked, ScalarFunction, lanes, scalar, vector};
     pub use crate::record::Record;
     pub use crate::{__surface as surface, DType, cast, math, operators, table};
 

@@ -1,7 +1,8 @@
 //! The runtime's errors as the exceptions that NumPy raises for the same mistakes.
 
 use pyo3::exceptions::{
-    PyIndexError, PyMemoryError, PyOverflowError, PyRuntimeError, PyTypeError, PyValueError,
+    PyAssertionError, PyIndexError, PyMemoryError, PyOverflowError, PyRuntimeError, PyTypeError,
+    PyValueError,
 };
 use pyo3::prelude::*;
 use ufunc_runtime::Error;
@@ -36,6 +37,7 @@ fn exception(error: Error) -> PyErr {
         Error::OutOfRange { .. } => PyOverflowError::new_err(message),
         Error::Axis { axis, ndim, .. } => AxisError::new_err((axis, ndim)),
         Error::Index { .. } | Error::Indexing(_) => PyIndexError::new_err(message),
+        Error::Assertion { .. } => PyAssertionError::new_err(message),
         Error::OutOfMemory { .. } => PyMemoryError::new_err(message),
         Error::NoGpu | Error::Device { .. } | Error::Unsupported { .. } => {
             PyRuntimeError::new_err(message)

@@ -5,6 +5,7 @@
 
 mod items;
 mod jumps;
+mod loops;
 
 use std::fmt::Write;
 
@@ -156,6 +157,9 @@ impl Generator {
             4 | 5 => return self.destructuring(),
             6 => return self.labeled_loops(),
             7 if depth > 0 => return self.labeled_statements(depth - 1),
+            8 => return self.assertion(),
+            9 => return self.shared_loop(depth.saturating_sub(1)),
+            10 => return self.endless_loop(depth.saturating_sub(1)),
             _ => {}
         }
         match self.random.u32(..if depth == 0 { 7 } else { 12 }) {

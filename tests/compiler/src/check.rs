@@ -1,10 +1,12 @@
 //! Runs a ufunc everywhere that it can run, and compares bits.
 
 use std::io::Write;
-use std::sync::Once;
+use std::sync::{LazyLock, Mutex, Once, PoisonError};
 
 use fastrand::Rng;
-use runtime::{Array, Complex, CpuLevel, DType, Device, Element, Error, Operand, Scalar, Ufunc};
+use runtime::{
+    Array, Complex, CpuLevel, DType, Device, Element, Error, GpuOptions, Operand, Scalar, Ufunc,
+};
 
 /// Says what was skipped and why. Unlike `eprintln!`, it is not hidden when the test passes.
 pub fn report_skipped(what: &str) {
@@ -37,13 +39,8 @@ pub fn assert_everywhere_with(
         runtime::set_cpu_level(level);
         outcomes.push((format!("{level:?}"), run(ufunc, inputs, params, &Device::cpu()).unwrap()));
     }
-    match Device::gpu() {
-        Ok(gpu) => outcomes.push(("the GPU".to_owned(), run(ufunc, inputs, params, &gpu).unwrap())),
-        Err(Error::NoGpu) if std::env::var("UFUNC_REQUIRE_GPU").as_deref() != Ok("1") => {
-            static REPORT: Once = Once::new();
-            REPORT.call_once(|| report_skipped("the GPU tests: there is no adapter"));
-        }
-        Err(error) => panic!("{error}"),
+    if let Some(gpu) = if_any(Device::gpu()) {
+        outcomes.push(("the GPU".to_owned(), run(ufunc, inputs, params, &gpu).unwrap()));
     }
     for (target, outputs) in outcomes {
         assert_eq!(outputs.len(), expected.len());
@@ -62,6 +59,50 @@ pub fn assert_everywhere_with(
             }
         }
     }
+}
+
+/// The device, unless there is no adapter and none is required.
+fn if_any(opened: Result<Device, Error>) -> Option<Device> {
+    match opened {
+        Err(Error::NoGpu) if std::env::var("UFUNC_REQUIRE_GPU").as_deref() != Ok("1") => {
+            static REPORT: Once = Once::new();
+            REPORT.call_once(|| report_skipped("the GPU tests: there is no adapter"));
+            None
+        }
+        opened => Some(opened.unwrap()),
+    }
+}
+
+/// Runs `test` on every CPU level, and on a GPU whose failures no other test can see.
+pub fn on_each_device(test: impl Fn(&Device)) {
+    static GPU: LazyLock<Mutex<Option<Device>>> =
+        LazyLock::new(|| Mutex::new(if_any(GpuOptions::new().open())));
+    for &level in CpuLevel::supported() {
+        runtime::set_cpu_level(level);
+        test(&Device::cpu());
+    }
+    if let Some(gpu) = &*GPU.lock().unwrap_or_else(PoisonError::into_inner) {
+        test(gpu);
+        assert_eq!(gpu.fallback_count(), 0);
+    }
+}
+
+/// The ufunc and the text of the assertion that `outcome` is the failure of, if it is no success.
+#[track_caller]
+pub fn failure<T>(outcome: Result<T, Error>) -> Option<(&'static str, &'static str)> {
+    outcome.err().map(|error| match error {
+        Error::Assertion { ufunc, text, .. } => (ufunc, text),
+        other => panic!("{other}"),
+    })
+}
+
+/// Asserts that a call fails everywhere, by an assertion with one of `texts`.
+#[track_caller]
+pub fn assert_fails_everywhere(ufunc: &'static Ufunc, inputs: &[Array], texts: &[&str]) {
+    on_each_device(|device| {
+        let (name, text) = failure(run(ufunc, inputs, &[], device)).expect("the call fails");
+        assert!(name == ufunc.name() && texts.contains(&text), "{name}: {text}, on {device}");
+    });
 }
 
 fn run(

@@ -61,6 +61,18 @@ ufunc!(
         (values[0] + values[1] + values[2], values[0] * values[1] * values[2])
     }
 
+    /// The sum of the first `count` terms of `terms`, repeated as needed. There must be a term.
+    #[helper]
+    #[vectorize]
+    pub fn cyclic_sum(count: u32, terms: &[i32]) -> i32 {
+        assert!(!terms.is_empty(), "there are no terms");
+        let mut sum = 0;
+        for at in 0..count as usize {
+            sum += terms[at % terms.len()];
+        }
+        sum
+    }
+
     /// The squared magnitude.
     #[types(T = [float])]
     pub fn energy<T>(x: T) -> T {

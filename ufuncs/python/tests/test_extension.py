@@ -36,6 +36,19 @@ def test_methods_take_parameters():
     assert_same(geodesy.turn.accumulate(angles, full_circle=400), np.array([300, 0, 350], "i"))
 
 
+def test_a_failed_assertion_is_an_assertion_error(gpu):
+    message = "turn: the full circle must be positive"
+    angles = np.float32([10, 20])
+    with pytest.raises(AssertionError, match=message):
+        geodesy.turn(angles, 5, full_circle=0)
+    with pytest.raises(AssertionError, match=message):
+        geodesy.turn.reduce(angles, full_circle=0)
+    with pytest.raises(AssertionError, match=message):
+        np.asarray(geodesy.turn(gpu(angles), 5, full_circle=0))
+    geodesy.turn(angles, 5, full_circle=0, out=angles, where=False)
+    assert_same(np.asarray(geodesy.turn(gpu(angles), 5)), np.float32([15, 25]))
+
+
 def test_lookup_tables():
     heights, on_map = geodesy.elevation([0.5, 1.5, 9], profile=[10, 20])
     assert (heights.tolist(), on_map.tolist()) == ([10, 20, 20], [True, True, False])

@@ -127,6 +127,7 @@ impl<'s> Checker<'_, 's> {
                 target: Target::Imported(Callee {
                     owner: Owner::Imported(import),
                     symbol: signature.symbol.clone(),
+                    facts: signature.facts,
                 }),
             }));
         }

@@ -38,6 +38,10 @@ impl<'s> Checker<'_, 's> {
                 self.arms(value, arms, expected);
                 None
             }
+            ExprKind::Assert(condition, _) => {
+                self.expect(condition, &BOOL);
+                Some(Type::UNIT)
+            }
             ExprKind::While(condition, body) => {
                 let (diverges, is_left) =
                     self.target(Type::UNIT, |checker| checker.expect(condition, &BOOL));

@@ -209,9 +209,14 @@ fn scalar_call(
             let results: Vec<Ident> =
                 (0..member.result.slots().len()).map(|at| scaffold("r", at)).collect();
             let value = assembled(&member.result, &results, None);
+            let check = compiled
+                .callee
+                .facts
+                .asserts
+                .then(|| quote!(.unwrap_or_else(|failed| failed.panic())));
             quote! {
                 #statements
-                let (#(#results,)*) = #function(#(#values),*);
+                let (#(#results,)*) = #function(#(#values),*) #check;
                 #value
             }
         }

@@ -1,30 +1,40 @@
 //! The four items of one instance.
 
 use proc_macro2::{Literal, TokenStream};
-use quote::{format_ident, quote};
+use quote::{format_ident, quote, quote_spanned};
 
 use super::rust::{self, Form};
 use super::{Paths, validate};
-use crate::ir::{self, Callee, Code, Op, Statement, VectorForm, wgsl};
+use crate::ir::{self, Callee, Code, Op, Statement, wgsl};
 use crate::parse::name_of;
 use crate::program::Instance;
 use crate::report::Report;
 
-/// What a loop is taken to cost, in primitive operations.
+/// What loops are taken to cost beyond one trip, in primitive operations.
 const LOOP_COST: u32 = 400;
 
 pub fn items(instance: &Instance, paths: &Paths, report: &mut Report) -> TokenStream {
-    let Instance { function, callee, code: Code { function: code, callees } } = instance;
+    let Instance { function, callee, code: Code { function: code, callees }, .. } = instance;
     let name = &paths.source.functions[*function].name;
     let [scalar_name, vector_name, profile_name, wgsl_name] =
         ["scalar", "vector", "PROFILE", "WGSL"]
             .map(|prefix| format_ident!("{prefix}_{}", callee.symbol));
 
     let vector = ir::vector_form(code);
-    let scalar_function = rust::function(&scalar_name, code, callees, Form::Scalar, paths);
-    let vector_function =
-        rust::function(&vector_name, &ir::paired(&vector.function), callees, Form::Vector, paths);
-    let profile = profile(&vector, callees, paths);
+    let scalar_function =
+        rust::function(&scalar_name, code, callees, Form::Scalar, callee.facts.asserts, paths);
+    let vector_function = rust::function(
+        &vector_name,
+        &ir::paired(&vector.function),
+        callees,
+        Form::Vector,
+        false,
+        paths,
+    );
+    let profile = match callee.facts.has_lanes {
+        true => profile(&code.body, true, vector.loops, callees, paths),
+        false => profile(&vector.function.body, vector.defers, vector.loops, callees, paths),
+    };
 
     let fragment = wgsl::fragment(code);
     if let Err(fault) = validate::fragment(&fragment) {
@@ -44,6 +54,20 @@ pub fn items(instance: &Instance, paths: &Paths, report: &mut Report) -> TokenSt
         false => quote!(__rt::table::Fragment::id_calling(#digest, &[#(#callees),*])),
     };
     let primitives = fragment.primitives.keys();
+    let assertions = code.assertions().into_iter().map(|text| {
+        let code = ir::assertion_code(text);
+        quote!((#code, #text))
+    });
+    // The cost of a callee from elsewhere is known only to rustc.
+    let size_check = paths.source.functions[*function].must_vectorize.then(|| {
+        let profile = paths.item("PROFILE", callee);
+        let message = format!(
+            "`{}` does not vectorise: with its callees it has too many operations; split it into \
+             several ufuncs, or put some under `if rare(…)`",
+            name_of(name)
+        );
+        quote_spanned!(name.span()=> const _: () = ::core::assert!(#profile.is_small_enough(), #message);)
+    });
 
     let owner = paths.owner(&callee.owner);
     quote! {
@@ -63,18 +87,26 @@ pub fn items(instance: &Instance, paths: &Paths, report: &mut Report) -> TokenSt
                     uses_int64: #uses_int64,
                     ir: #encoded,
                     id: #id,
-                    assertions: &[],
+                    assertions: &[#(#assertions),*],
                 };
                 &FRAGMENT
             };
         }
+        #size_check
     }
 }
 
-fn profile(vector: &VectorForm, callees: &[Callee], paths: &Paths) -> TokenStream {
+/// `body` is the one that is vectorised.
+fn profile(
+    body: &[Statement],
+    defers: bool,
+    loops: bool,
+    callees: &[Callee],
+    paths: &Paths,
+) -> TokenStream {
     let (mut cost, mut needs_fma, mut calls) =
-        (if vector.loops { LOOP_COST } else { 0 }, false, Vec::new());
-    for statement in &vector.function.body {
+        (if loops { LOOP_COST } else { 0 }, false, Vec::new());
+    for statement in ir::common_path(body) {
         match statement {
             Statement::Let(_, op, _) => {
                 needs_fma |= matches!(op, Op::Fma | Op::Floor | Op::Ceil | Op::Trunc | Op::Rint);
@@ -88,6 +120,5 @@ fn profile(vector: &VectorForm, callees: &[Callee], paths: &Paths) -> TokenStrea
             _ => {}
         }
     }
-    let defers = vector.defers;
     quote!(__rt::table::Profile { cost: #cost, defers: #defers, needs_fma: #needs_fma }.calling(&[#(#calls),*]))
 }

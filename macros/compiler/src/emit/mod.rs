@@ -2,11 +2,13 @@
 //!
 //! Each ufunc or exported helper gets a module of its name, with a hidden struct `Definition`. Each
 //! instance gets four associated items, there or on the invocation's own `__Local`: `scalar_…` and
-//! `vector_…` (its two Rust forms), `PROFILE_…` and `WGSL_…`. They are emitted outside the module,
-//! because `super::` cannot see the items of a function body or doctest.
+//! `vector_…` (its two Rust forms), `PROFILE_…` and `WGSL_…`. One with loops also gets forms named
+//! `lanes_…`. They are emitted outside the module, because `super::` cannot see the items of a
+//! function body or doctest.
 
 mod boundary;
 mod instance;
+mod lanes;
 mod rust;
 mod shared;
 mod spelling;
@@ -45,7 +47,9 @@ pub fn items(
         instances.iter().map(|instance| instance::items(instance, &paths, report)).collect();
     let is_complete = report.is_clean();
     let surfaces = families.iter().map(|family| surface::items(family, request, is_complete));
-    let tables = table::items(families, &paths, is_complete);
+    let mut variants = Vec::new();
+    let tables = table::items(families, &paths, is_complete, &mut variants);
+    let lanes = lanes::items(variants, instances, &paths);
     let scalar_calls = families
         .iter()
         .map(|family| boundary::scalar_calls(family, &paths, &spelling, is_complete));
@@ -58,6 +62,7 @@ pub fn items(
             use #runtime::__private as __rt;
             struct __Local;
             #functions
+            #lanes
             #tables
             #groups
             #(#scalar_calls)*

@@ -4,7 +4,7 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use super::{Paths, scaffold};
-use crate::ir::{Callee, Constant, Function, Op, Operand, Shape, Slot, Statement, ValueId};
+use crate::ir::{self, Callee, Constant, Function, Op, Operand, Shape, Slot, Statement, ValueId};
 use crate::types::Scalar;
 
 /// A scalar form with at most this many values is offered for inlining into other crates.
@@ -18,12 +18,14 @@ pub enum Form {
     Vector,
 }
 
-/// The function takes its flattened arguments and returns a tuple of its flattened results.
+/// The function takes its flattened arguments and returns a tuple of its flattened results. If it
+/// `asserts`, which only a scalar form does, the tuple is in a `Result`.
 pub fn function(
     name: &Ident,
     code: &Function,
     callees: &[Callee],
     form: Form,
+    asserts: bool,
     paths: &Paths,
 ) -> TokenStream {
     let inline = match form {
@@ -33,10 +35,14 @@ pub fn function(
     };
     let (names, types) = ((0..code.arguments).map(value), code.slots.iter().map(slot_type));
     let results = code.results.iter().map(slot_type);
-    let body = Writer { slots: &code.slots, callees, form, paths }.block(&code.body);
+    let mut result = quote!((#(#results,)*));
+    if asserts {
+        result = quote!(__rt::Result<#result, &'static __rt::Assertion>);
+    }
+    let body = Writer { slots: &code.slots, callees, form, asserts, paths }.block(&code.body);
     quote! {
         #inline
-        pub fn #name(#(#names: #types),*) -> (#(#results,)*) { #body }
+        pub fn #name(#(#names: #types),*) -> #result { #body }
     }
 }
 
@@ -49,7 +55,7 @@ pub fn stored_type(scalar: Scalar) -> Ident {
     scalar_type(if scalar == Scalar::Bool { Scalar::U8 } else { scalar.held() })
 }
 
-fn slot_type(slot: &Slot) -> TokenStream {
+pub fn slot_type(slot: &Slot) -> TokenStream {
     let (scalar, stored) = (scalar_type(slot.scalar), stored_type(slot.scalar));
     match slot.shape {
         Shape::One => quote!(#scalar),
@@ -61,7 +67,7 @@ fn slot_type(slot: &Slot) -> TokenStream {
     }
 }
 
-fn value(id: ValueId) -> Ident {
+pub fn value(id: ValueId) -> Ident {
     scaffold("v", id)
 }
 
@@ -85,7 +91,7 @@ pub fn constant(constant: Constant) -> TokenStream {
     if is_negative { quote!((-#literal)) } else { quote!(#literal) }
 }
 
-fn operand(operand: &Operand) -> TokenStream {
+pub fn operand(operand: &Operand) -> TokenStream {
     match operand {
         Operand::Value(id) => quote::ToTokens::into_token_stream(value(*id)),
         Operand::Constant(known) => constant(*known),
@@ -100,11 +106,12 @@ fn operand(operand: &Operand) -> TokenStream {
     }
 }
 
-struct Writer<'a> {
-    slots: &'a [Slot],
-    callees: &'a [Callee],
-    form: Form,
-    paths: &'a Paths<'a>,
+pub struct Writer<'a> {
+    pub slots: &'a [Slot],
+    pub callees: &'a [Callee],
+    pub form: Form,
+    pub asserts: bool,
+    pub paths: &'a Paths<'a>,
 }
 
 impl Writer<'_> {
@@ -112,7 +119,7 @@ impl Writer<'_> {
         block.iter().map(|statement| self.statement(statement)).collect()
     }
 
-    fn statement(&self, statement: &Statement) -> TokenStream {
+    pub fn statement(&self, statement: &Statement) -> TokenStream {
         match statement {
             Statement::Let(id, op, operands) => {
                 let (name, result) =
@@ -135,7 +142,9 @@ impl Writer<'_> {
                 let function = self.paths.item(self.form_name(), &self.callees[*callee]);
                 let (results, arguments) =
                     (results.iter().copied().map(value), arguments.iter().map(operand));
-                quote!(let (#(#results,)*) = #function(#(#arguments),*);)
+                let check =
+                    (self.asserts && self.callees[*callee].facts.asserts).then(|| quote!(?));
+                quote!(let (#(#results,)*) = #function(#(#arguments),*) #check;)
             }
             Statement::If { condition, then, otherwise, .. } => {
                 let (condition, then, other) =
@@ -151,7 +160,14 @@ impl Writer<'_> {
             Statement::Continue => quote!(continue;),
             Statement::Return(results) => {
                 let results = results.iter().map(operand);
-                quote!(return (#(#results,)*);)
+                match self.asserts {
+                    true => quote!(return __rt::Result::Ok((#(#results,)*));),
+                    false => quote!(return (#(#results,)*);),
+                }
+            }
+            Statement::Fail(text) => {
+                let (code, text) = (ir::assertion_code(text), &**text);
+                quote!(return __rt::Result::Err(&__rt::Assertion { code: #code, text: #text });)
             }
         }
     }

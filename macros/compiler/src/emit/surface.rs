@@ -103,6 +103,7 @@ fn signature(member: &Member) -> Option<Signature> {
         arguments: member.arguments.clone(),
         result: member.result.clone(),
         symbol: member.compiled.as_ref()?.callee.symbol.clone(),
+        facts: member.compiled.as_ref()?.callee.facts,
     })
 }
 

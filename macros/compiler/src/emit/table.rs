@@ -3,16 +3,24 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
+use super::lanes::{self, Variant};
 use super::rust::{constant, stored_type};
 use super::{Paths, definition, scaffold};
 use crate::family::{Compiled, Family, Member};
-use crate::ir::{Callee, Constant};
+use crate::ir::{Callee, Constant, Slot};
 use crate::parse::name_of;
 use crate::types::{Scalar, Type};
 
-pub fn items(families: &[Family], paths: &Paths, is_complete: bool) -> TokenStream {
+/// Adds the forms with lanes that the kernels call to `variants`.
+pub fn items(
+    families: &[Family],
+    paths: &Paths,
+    is_complete: bool,
+    variants: &mut Vec<Variant>,
+) -> TokenStream {
     let table = |family| {
-        let mut kernels = Kernels { family, paths, entries: Vec::new(), items: TokenStream::new() };
+        let mut kernels =
+            Kernels { family, paths, entries: Vec::new(), items: TokenStream::new(), variants };
         let table = if is_complete {
             let loops = family.members.iter().filter_map(|member| kernels.loop_of(member));
             table(family, &Vec::from_iter(loops))
@@ -140,6 +148,7 @@ struct Kernels<'a> {
     paths: &'a Paths<'a>,
     entries: Vec<Callee>,
     items: TokenStream,
+    variants: &'a mut Vec<Variant>,
 }
 
 impl Kernels<'_> {
@@ -167,7 +176,7 @@ impl Kernels<'_> {
         })
     }
 
-    fn kernel(&self, member: &Member, entry: &Callee, code: &Ident) -> TokenStream {
+    fn kernel(&mut self, member: &Member, entry: &Callee, code: &Ident) -> TokenStream {
         let inputs = self.family.inputs(member);
         let params: Vec<&Type> = self.family.params(member).into_iter().map(|(_, ty)| ty).collect();
         let outputs: Vec<&Type> = member.result.fields().iter().collect();
@@ -188,9 +197,12 @@ impl Kernels<'_> {
             _ => quote!(code::<#name>),
         };
 
+        let lanes = entry.facts.has_lanes.then(|| self.lanes(entry, &input, &param, &output));
+        let check = entry.facts.asserts.then(|| quote!(?));
+
         let Row { ty: input_type, nested: input_pattern, .. } = &input;
         let Row { ty: param_type, nested: param_pattern, .. } = &param;
-        let Row { ty: output_type, nested: output_value, scalars: results } = &output;
+        let Row { ty: output_type, nested: output_value, scalars: results, .. } = &output;
         let Row { nested: twin_value, scalars: twin_results, .. } = &twin_output;
         let [arguments, twin_arguments] =
             [&input, &twin].map(|row| [row.scalars.as_slice(), &param.scalars].concat());
@@ -204,9 +216,9 @@ impl Kernels<'_> {
                 type Outputs = #output_type;
                 const PROFILE: __rt::table::Profile = #profile;
                 #[inline(always)]
-                fn scalar(#input_pattern: Self::Inputs, #param_pattern: Self::Params<'_>) -> Self::Outputs {
-                    let (#(#results,)*) = #scalar(#(#arguments),*);
-                    #output_value
+                fn scalar(#input_pattern: Self::Inputs, #param_pattern: Self::Params<'_>) -> __rt::Checked<Self::Outputs> {
+                    let (#(#results,)*) = #scalar(#(#arguments),*) #check;
+                    __rt::Result::Ok(#output_value)
                 }
                 #[inline(always)]
                 fn vector(
@@ -218,8 +230,46 @@ impl Kernels<'_> {
                         #vector(#(#arguments, #twin_arguments),*);
                     ((#output_value, #defers), (#twin_value, #twin_defers))
                 }
+                #lanes
             }
             static #code: __rt::table::Code = __rt::#constructor(#wgsl);
+        }
+    }
+
+    /// The items by which a kernel with loops computes a batch.
+    fn lanes(&mut self, entry: &Callee, input: &Row, param: &Row, output: &Row) -> TokenStream {
+        let is_uniform =
+            [vec![false; input.scalars.len()], vec![true; param.scalars.len()]].concat();
+        let function = self.paths.item(&lanes::prefix(&is_uniform), entry);
+        self.variants.push((entry.clone(), is_uniform));
+        let [load, lane, defers] = ["load", "lane", "defers"].map(|name| scaffold(name, 0));
+        let [inputs, outputs] = [("a", input), ("b", output)].map(|(prefix, row)| {
+            Vec::from_iter((0..row.slots.len()).map(|at| scaffold(prefix, at)))
+        });
+        let zeros = input.slots.iter().copied().map(lanes::new_column);
+        let stores = (0..inputs.len())
+            .map(|at| lanes::store(input.slots[at], &inputs[at], &lane, &input.scalars[at]));
+        let loads = (0..outputs.len()).map(|at| lanes::load(output.slots[at], &outputs[at], &lane));
+        let (input_pattern, param_pattern, output_value) =
+            (&input.nested, &param.nested, &output.nested);
+        let fill =
+            lanes::for_each_lane(&lane, quote!(let #input_pattern = #load(#lane); #(#stores)*));
+        let (params, results) = (&param.scalars, &output.scalars);
+        quote! {
+            const HAS_LANES: bool = true;
+            #[inline(always)]
+            fn lanes(
+                #load: impl ::core::ops::Fn(usize) -> Self::Inputs,
+                #param_pattern: Self::Params<'_>,
+            ) -> impl ::core::ops::Fn(usize) -> (Self::Outputs, bool) {
+                #(let mut #inputs = #zeros;)*
+                #fill
+                let (#(#outputs,)* #defers,) = #function(#(#inputs,)* #(#params,)* [true; __rt::lanes::LANES]);
+                move |#lane| {
+                    #(let #results = #loads;)*
+                    (#output_value, #defers[#lane])
+                }
+            }
         }
     }
 }
@@ -231,6 +281,7 @@ struct Row {
     nested: TokenStream,
     /// The names that `nested` binds.
     scalars: Vec<Ident>,
+    slots: Vec<Slot>,
 }
 
 impl Row {
@@ -258,6 +309,6 @@ impl Row {
         let join =
             |(types, values), (ty, value)| (quote!((#ty, #types)), quote!((#value, #values)));
         let (ty, nested) = cells.into_iter().rev().fold((quote!(()), quote!(())), join);
-        Row { ty, nested, scalars }
+        Row { ty, nested, scalars, slots: types.iter().flat_map(|ty| ty.slots()).collect() }
     }
 }

@@ -10,6 +10,14 @@ use crate::types::{Scalar, Type};
 
 impl Lowerer<'_> {
     pub(super) fn expr(&mut self, expr: &Expr) -> Option<Value> {
+        self.sites.resize(self.builder.slots.len(), self.latest);
+        let value = self.shallow_expr(expr);
+        self.latest = expr.site;
+        self.sites.resize(self.builder.slots.len(), self.latest);
+        value
+    }
+
+    fn shallow_expr(&mut self, expr: &Expr) -> Option<Value> {
         let ty = self.type_of(expr);
         Some(match &expr.kind {
             ExprKind::Bool(value) => vec![Constant::bool(*value).into()],
@@ -125,6 +133,12 @@ impl Lowerer<'_> {
             ExprKind::Return(value) => {
                 let value = self.optional(value)?;
                 self.jump(ir::Statement::Return(value))?
+            }
+            ExprKind::Assert(condition, text) => {
+                let holds = self.scalar(condition)?;
+                let fails = self.builder.unary(Op::Not, &holds);
+                let fail = |this: &mut Self| this.jump(ir::Statement::Fail(text.as_str().into()));
+                self.choose(&fails, true, fail, |_| Some(Vec::new()))?
             }
             ExprKind::Invalid => return None,
         })

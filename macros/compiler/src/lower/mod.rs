@@ -17,6 +17,7 @@ use std::fmt::Display;
 
 use crate::ast::{self, Body, Expr};
 use crate::check::Typed;
+use crate::facts::Facts;
 use crate::ir::{self, Builder, Callee, Operand, Owner, Statement};
 use crate::limits;
 use crate::report::{Report, Site};
@@ -26,6 +27,7 @@ use place::Place;
 /// A value, flattened as [`Type::slots`] says.
 type Value = Vec<Operand>;
 
+/// Gives the code, and the expression from which each of its values comes.
 pub fn function(
     report: &mut Report,
     function: &ast::Function,
@@ -33,7 +35,7 @@ pub fn function(
     bindings: &Bindings,
     arguments: &[Type],
     result: &Type,
-) -> Option<ir::Code> {
+) -> Option<(ir::Code, Vec<Site>)> {
     let mut lowerer = Lowerer::new(report, &function.body, typed, bindings);
     let mut declare = |ty: &Type| -> Value {
         ty.slots().into_iter().map(|slot| Operand::Value(lowerer.builder.declare(slot))).collect()
@@ -51,11 +53,11 @@ pub fn function(
         let message = format!("branches and loops nest over {limit} deep; use `match` or a helper");
         lowerer.error::<()>(Site::from(&function.name), message);
     }
-    let Lowerer { builder: Builder { slots, block: body }, callees, failed, .. } = lowerer;
+    let Lowerer { builder: Builder { slots, block: body }, callees, failed, sites, .. } = lowerer;
     let (results, flush_safe) = (result.slots(), function.flush_safe);
     let mut function = ir::Function { slots, arguments: count, results, body, flush_safe };
     let callees = function.renumber_callees().into_iter().map(|at| callees[at].clone()).collect();
-    (!failed).then_some(ir::Code { function, callees })
+    (!failed).then_some((ir::Code { function, callees }, sites))
 }
 
 pub fn constant(
@@ -87,6 +89,9 @@ struct Lowerer<'a> {
     targets: Vec<jump::OpenTarget>,
     /// How many copies of the current code unrolling makes.
     copies: u64,
+    /// The expression from which each value comes, and the one that was finished last.
+    sites: Vec<Site>,
+    latest: Site,
     failed: bool,
 }
 
@@ -101,6 +106,8 @@ impl<'a> Lowerer<'a> {
             locals: vec![Place::default(); body.local_count],
             targets: Vec::new(),
             copies: 1,
+            sites: Vec::new(),
+            latest: body.value.site,
             failed: false,
         }
     }
@@ -134,11 +141,15 @@ impl<'a> Lowerer<'a> {
         let callee = Callee {
             owner: Owner::Library(module, name.to_owned()),
             symbol: symbol(types, result),
+            facts: Facts::of_library(name),
         };
         self.invoke(callee, arguments, result)
     }
 
     fn invoke(&mut self, callee: Callee, arguments: Value, result: &Type) -> Value {
+        if result.slots().is_empty() && !callee.facts.asserts {
+            return Vec::new();
+        }
         self.builder.call(ir::intern(&mut self.callees, callee), arguments, &result.slots())
     }
 }

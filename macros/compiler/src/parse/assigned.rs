@@ -61,9 +61,12 @@ impl Flow<'_> {
             Tuple(all) | Array(all) | Call(_, _, all) | Construct(_, _, all) | Method(_, all) => {
                 self.exprs(all)
             }
-            Repeat(inner, _) | Field(inner, _) | Neg(inner) | Not(inner) | Cast(inner, _) => {
-                self.expr(inner)
-            }
+            Repeat(inner, _)
+            | Field(inner, _)
+            | Neg(inner)
+            | Not(inner)
+            | Cast(inner, _)
+            | Assert(inner, _) => self.expr(inner),
             Struct(_, fields, base) => {
                 self.exprs(fields.iter().map(|field| &field.value).chain(base.as_deref()))
             }

@@ -58,8 +58,17 @@ impl Parser<'_> {
 
     /// Checks attributes that are passed on to rustc.
     pub(super) fn rust_attributes(&mut self, attributes: &[Attribute]) {
-        const REFUSED: &[&str] =
-            &["cfg", "types", "helper", "reduce", "reject", "route", "flush_safe", "param"];
+        const REFUSED: &[&str] = &[
+            "cfg",
+            "types",
+            "helper",
+            "reduce",
+            "reject",
+            "route",
+            "flush_safe",
+            "vectorize",
+            "param",
+        ];
         let is_refused =
             |attribute: &&Attribute| REFUSED.iter().any(|name| attribute.path().is_ident(name));
         attributes.iter().filter(is_refused).for_each(|attribute| self.plain_attribute(attribute));
@@ -75,7 +84,7 @@ impl Parser<'_> {
             _ => self.refuse(
                 attribute,
                 "this attribute has no meaning here; functions take `types`, `helper`, `reduce`, \
-                 `reject`, `route` and `flush_safe`, and arguments take `param`",
+                 `reject`, `route`, `flush_safe` and `vectorize`, and arguments take `param`",
             ),
         }
     }

@@ -1,7 +1,7 @@
 //! Blocks, branches and loops.
 
 use super::Parser;
-use super::expr::{NO_MACROS, bare};
+use super::expr::bare;
 use super::jump::Kind;
 use super::pattern::Refutable;
 use crate::ast::{Adaptor, Arm, Expr, ExprKind, For, Source, Statement};
@@ -16,6 +16,7 @@ impl Parser<'_> {
                 let (body, _) = self.target(Kind::Block, &block.label, |p| p.block(&block.block));
                 self.node(body.site, ExprKind::Labeled(Box::new(body)))
             }
+            syn::Expr::Macro(call) => self.macro_call(&call.mac),
             syn::Expr::If(branch) => self.branch(branch),
             syn::Expr::Match(choice) => {
                 let value = self.boxed(&choice.expr);
@@ -83,7 +84,7 @@ impl Parser<'_> {
                 Statement::Expr(self.expr(expr), semicolon.is_none())
             }
             syn::Stmt::Macro(call) => {
-                Statement::Expr(self.invalid(&call.mac, NO_MACROS), call.semi_token.is_none())
+                Statement::Expr(self.macro_call(&call.mac), call.semi_token.is_none())
             }
             syn::Stmt::Item(syn::Item::Const(_)) => return None,
             syn::Stmt::Item(item) => {

@@ -227,9 +227,6 @@ fn operator(op: &BinOp) -> Option<(Operator, bool)> {
     })
 }
 
-pub(super) const NO_MACROS: &str =
-    "a kernel cannot print, panic or expand macros; remove this, or return a value such as NaN";
-
 const NO_SLICING: &str =
     "kernels have no slicing; pass the whole array or table, and loop over a range of indices";
 
@@ -237,7 +234,6 @@ const NO_SLICING: &str =
 fn advice(expr: &syn::Expr) -> &'static str {
     match expr {
         syn::Expr::Closure(_) => "closures are not supported; write a helper `fn` in this `ufunc!`",
-        syn::Expr::Macro(_) => NO_MACROS,
         syn::Expr::Reference(borrow)
             if let syn::Expr::Index(access) = bare(&borrow.expr)
                 && matches!(bare(&access.index), syn::Expr::Range(_)) =>
@@ -247,7 +243,9 @@ fn advice(expr: &syn::Expr) -> &'static str {
         syn::Expr::Reference(_) | syn::Expr::RawAddr(_) => "values are copied; remove the `&`",
         syn::Expr::Range(_) => "a range can only drive `for` or be a pattern; compare instead",
         syn::Expr::Let(_) => "`if let` and `while let` are not supported; use `match`",
-        syn::Expr::Try(_) => "a kernel cannot fail; return a value such as NaN instead of `?`",
+        syn::Expr::Try(_) => {
+            "a kernel has no `Result`; use `assert!`, or return a value such as NaN"
+        }
         syn::Expr::Infer(_) => "`_` has no value; it can only stand on the left of `=`",
         syn::Expr::Unsafe(_) => "nothing in a kernel is unsafe; remove the `unsafe` block",
         _ => "kernels do not support this expression; use arithmetic, calls and control flow",

@@ -44,6 +44,7 @@ impl Parser<'_> {
             result,
             body,
             flush_safe: false,
+            must_vectorize: false,
             rules: Vec::new(),
             reduce: None,
         };
@@ -64,6 +65,10 @@ impl Parser<'_> {
         match name.as_str() {
             "doc" => function.docs.push(attribute.clone()),
             "flush_safe" => function.flush_safe = true,
+            "vectorize" if !matches!(attribute.meta, syn::Meta::Path(_)) => {
+                self.refuse(attribute, "`#[vectorize]` takes no options; remove them");
+            }
+            "vectorize" => function.must_vectorize = true,
             "reject" | "route" => function.rules.extend(self.rule(attribute, name == "route")),
             "reduce" if function.reduce.is_some() => {
                 self.refuse(attribute, "put all options in one `#[reduce(…)]`");

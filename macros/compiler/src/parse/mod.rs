@@ -1,5 +1,6 @@
 //! Turns tokens into an [`Invocation`], refusing syntax outside the language.
 
+mod assertion;
 mod assigned;
 mod attributes;
 mod control;

@@ -8,10 +8,16 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use self::arrays::Arrays;
 use crate::flush::flushable;
-use crate::{Constant, Function, Op, Operand, Scalar, Shape, Slot, Statement, ValueId};
+use crate::{
+    Constant, Function, Op, Operand, Scalar, Shape, Slot, Statement, ValueId, assertion_code,
+};
 
 /// The primitive that follows each loop.
 pub const LOOP_ENDED: &str = "loop_ended";
+
+/// The primitive that reports an assertion, and the one that tells whether it has been called.
+const ASSERTION_FAILED: &str = "assertion_failed";
+const HAS_FAILED: &str = "has_failed";
 
 /// The WGSL types of something that a fragment calls.
 #[derive(Clone, PartialEq)]
@@ -45,7 +51,7 @@ pub fn fragment(code: &Function) -> Fragment {
     };
     writer.block(&code.body);
     if !matches!(code.body.last(), Some(Statement::Return(_))) {
-        // Never reached, but naga wants every path to return.
+        // Reached only after a failure, but naga wants every path to return.
         writer.statement(&Statement::Return(
             code.results.iter().copied().map(Operand::zero).collect(),
         ));
@@ -213,7 +219,13 @@ impl Writer<'_> {
                 self.loop_count += 1;
                 self.line(format!("var ended{number} = false;"));
                 self.loops.push(number);
-                self.indented("loop {", body);
+                // A thread goes on after an assertion has failed, and may reach a loop that it guards.
+                let has_failed = self.primitive(HAS_FAILED.into(), &[], Scalar::Bool, &[]);
+                self.line("loop {");
+                self.indented(
+                    format!("    if {has_failed} {{ ended{number} = true; break; }}"),
+                    body,
+                );
                 self.loops.pop();
                 self.line("}");
                 let prototype = Prototype { arguments: vec!["bool".into()], results: Vec::new() };
@@ -221,6 +233,11 @@ impl Writer<'_> {
                 format!("{LOOP_ENDED}(ended{number});")
             }
             Statement::Break => format!("ended{} = true; break;", self.loops.last().unwrap_or(&0)),
+            Statement::Fail(text) => {
+                let prototype = Prototype { arguments: vec!["u32".into()], results: Vec::new() };
+                self.primitives.insert(ASSERTION_FAILED.into(), prototype);
+                format!("{ASSERTION_FAILED}({}u);", assertion_code(text))
+            }
             Statement::Continue => "continue;".to_owned(),
             Statement::Return(results) => match results.len() {
                 0 | 1 => format!("return {};", self.operands(results).join(", ")),
@@ -237,8 +254,8 @@ impl Writer<'_> {
             results: results.iter().map(|&id| slot_type(&slots[id])).collect(),
         });
         let number = callee + 1;
-        let (call, first) =
-            (format!("${number}$({})", self.operands(arguments).join(", ")), results[0]);
+        let call = format!("${number}$({})", self.operands(arguments).join(", "));
+        let Some(first) = results.first() else { return self.line(format!("{call};")) };
         if results.len() == 1 {
             return self.line(format!("let v{first} = {call};"));
         }

@@ -134,6 +134,9 @@ impl Shader {
             lines.push(format!("@group(0) @binding({index}) {resource}"));
         }
         lines.push(format!("const WORKGROUP_SIZE = {}u;", dialect.workgroup_size));
+        if linked.writes_status {
+            lines.push("var<private> is_failed: bool;".into());
+        }
         lines.push("var<private> zero: u32;\n\n".into());
         lines.join("\n")
     }

@@ -18,8 +18,7 @@ impl Writer<'_> {
     pub(super) fn define_functions(&mut self) {
         let (pass, mut may_fail) = (self.pass, false);
         pass.for_each_closure(|label, closure| {
-            may_fail |=
-                has_loops(&closure.function) || calls(&closure.function, "assertion_failed");
+            may_fail |= has_loops(&closure.function) || asserts(&closure.function);
             self.declare_tables(label, closure);
         });
         self.define("MAY_FAIL", may_fail.into());
@@ -217,6 +216,10 @@ pub(super) fn members(value: &str, dtypes: impl IntoIterator<Item = DType>) -> V
 
 pub(crate) fn has_loops(function: &Function) -> bool {
     calls(function, "loop_ended")
+}
+
+pub(crate) fn asserts(function: &Function) -> bool {
+    calls(function, "assertion_failed")
 }
 
 /// Whether `function` or one of its callees calls a primitive.

@@ -19,7 +19,7 @@ mod functions;
 mod operands;
 mod scatter;
 
-pub(crate) use self::functions::has_loops;
+pub(crate) use self::functions::{asserts, has_loops};
 use crate::bind::{Bindings, Pattern};
 use crate::dispatch::Arguments;
 use crate::pass::{Pass, Role};

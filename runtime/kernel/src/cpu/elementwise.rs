@@ -4,7 +4,9 @@
 
 use std::mem::MaybeUninit;
 
+use super::Checked;
 use super::columns::{Held, Params, Row};
+use super::lanes::LANES;
 use super::levels::{Levels, Sweep};
 use crate::table::{Code, Fragment, Profile, RawCode, RawParam};
 
@@ -22,11 +24,11 @@ const PAIRED_COSTS: std::ops::Range<u32> = 20..1500;
 /// to fetch ahead of, which makes a large array take twice as long.
 const PAIR_GAP: usize = 256;
 
-/// Beyond this cost, inlining all callees would take LLVM minutes, so the scalar form is used.
-const MAX_VECTOR_COST: u32 = 10_000;
+/// Fewer elements than this, after the last whole batch, are left to the scalar form.
+const MIN_LAST_BATCH: usize = LANES / 4;
 
 /// One loop's scalar function, over lists of held types. `ufunc!` implements it.
-pub trait Elementwise: 'static {
+pub trait Elementwise: Sized + 'static {
     /// One element of each input.
     type Inputs: Row;
     /// The parameters.
@@ -35,9 +37,11 @@ pub trait Elementwise: 'static {
     type Outputs: Outputs;
     /// What one element costs.
     const PROFILE: Profile;
+    /// Whether it has loops, so that `lanes` is its vectorised form.
+    const HAS_LANES: bool = false;
 
     /// Computes an element.
-    fn scalar(inputs: Self::Inputs, params: Self::Params<'_>) -> Self::Outputs;
+    fn scalar(inputs: Self::Inputs, params: Self::Params<'_>) -> Checked<Self::Outputs>;
 
     /// Computes two elements without branching. With each comes whether to leave it to `scalar`.
     fn vector(
@@ -45,6 +49,14 @@ pub trait Elementwise: 'static {
         other: Self::Inputs,
         params: Self::Params<'_>,
     ) -> ((Self::Outputs, bool), (Self::Outputs, bool));
+
+    /// As `vector`, for a batch. Both closures take a lane below [`LANES`].
+    fn lanes(
+        load: impl Fn(usize) -> Self::Inputs,
+        params: Self::Params<'_>,
+    ) -> impl Fn(usize) -> (Self::Outputs, bool) {
+        move |lane| Self::vector(load(lane), load(lane), params).0
+    }
 }
 
 /// A row with at least one column.
@@ -95,7 +107,7 @@ impl<K: Elementwise> Sweep<PLAIN> for K {
         target: &mut [MaybeUninit<Self::Target>],
         operands: *const *mut u8,
         params: *const RawParam,
-    ) {
+    ) -> Checked<()> {
         let len = target.len();
         // SAFETY: conditions 2 and 4 cover the lists, and every index below is under `len`.
         unsafe {
@@ -106,30 +118,39 @@ impl<K: Elementwise> Sweep<PLAIN> for K {
                 params: K::Params::read(params),
             };
             let mut start = 0;
-            if const { !VECTOR || K::PROFILE.cost > MAX_VECTOR_COST } {
+            // Baseline x86-64 has no blends, so lanes gain too little there to be worth compiling.
+            if const {
+                !VECTOR
+                    || !K::PROFILE.is_small_enough()
+                    || (K::HAS_LANES && !WIDE && cfg!(target_arch = "x86_64"))
+            } {
                 while start < len {
-                    K::scalar(K::Inputs::load(pass.inputs, start), pass.params)
+                    K::scalar(K::Inputs::load(pass.inputs, start), pass.params)?
                         .store(pass.outputs, start);
                     start += 1;
                 }
-                return;
+                return Ok(());
+            }
+            if const { K::HAS_LANES } {
+                return pass.in_batches(len);
             }
             let mut flags = MaybeUninit::<[Flag<K>; REPAIR_BLOCK]>::uninit();
             let flags = flags.as_mut_ptr().cast::<Flag<K>>();
             while start < len {
                 let count = if K::PROFILE.defers { REPAIR_BLOCK.min(len - start) } else { len };
                 let defers = if const { WIDE && is_paired(K::PROFILE) } {
-                    pass.in_pairs(start, count, flags)
+                    pass.in_pairs(start, count, flags)?
                 } else {
                     pass.singly(start, count, flags)
                 };
                 if K::PROFILE.defers && defers != false.into() {
                     let flags = std::slice::from_raw_parts(flags, count);
-                    K::repair(flags, start, pass.inputs, pass.outputs, pass.params);
+                    K::repair(flags, start, pass.inputs, pass.outputs, pass.params)?;
                 }
                 start += count;
             }
         }
+        Ok(())
     }
 }
 
@@ -167,7 +188,7 @@ impl<K: Elementwise> Pass<'_, K> {
     /// Takes the two halves of each short run side by side. An odd count leaves one element to the
     /// scalar form.
     #[inline(always)]
-    unsafe fn in_pairs(&self, start: usize, count: usize, flags: *mut Flag<K>) -> Flag<K> {
+    unsafe fn in_pairs(&self, start: usize, count: usize, flags: *mut Flag<K>) -> Checked<Flag<K>> {
         let widest = K::Inputs::WIDEST.max(K::Outputs::WIDEST);
         let (mut done, mut any) = (0, false.into());
         // SAFETY: each offset is under `count`, and each flag is written before it is read.
@@ -188,7 +209,7 @@ impl<K: Elementwise> Pass<'_, K> {
                 done += 2 * half;
             }
             if done < count {
-                K::repair(&[true.into()], start + done, self.inputs, self.outputs, self.params);
+                K::repair(&[true.into()], start + done, self.inputs, self.outputs, self.params)?;
                 if K::PROFILE.defers {
                     flags.add(done).write(false.into());
                 }
@@ -197,7 +218,40 @@ impl<K: Elementwise> Pass<'_, K> {
                 std::slice::from_raw_parts(flags, count).iter().for_each(|&flag| any |= flag);
             }
         }
-        any
+        Ok(any)
+    }
+
+    /// Computes and repairs the first `len` elements. The last batch may overlap the one before it.
+    #[inline(always)]
+    unsafe fn in_batches(&self, len: usize) -> Checked<()> {
+        let mut done = 0;
+        while len >= LANES && len - done >= MIN_LAST_BATCH {
+            let start = done.min(len - LANES);
+            // SAFETY: the batch ends by `len`, and inputs are intact, by condition 3.
+            let load = |lane| unsafe { K::Inputs::load(self.inputs, start + lane % LANES) };
+            let computed = K::lanes(load, self.params);
+            let (mut flags, mut any) = ([false.into(); LANES], Flag::<K>::from(false));
+            // SAFETY: as above, and there is a flag for each lane.
+            unsafe {
+                for lane in 0..LANES {
+                    any |= self.store(computed(lane), start, lane, flags.as_mut_ptr());
+                }
+                if any != false.into() {
+                    K::repair(&flags, start, self.inputs, self.outputs, self.params)?;
+                }
+            }
+            done = start + LANES;
+        }
+        // SAFETY: these are the elements up to `len`.
+        unsafe {
+            K::repair(
+                &[true.into(); LANES][..len - done],
+                done,
+                self.inputs,
+                self.outputs,
+                self.params,
+            )
+        }
     }
 
     #[inline(always)]
@@ -230,11 +284,14 @@ trait Repair: Elementwise {
         inputs: <Self::Inputs as Row>::Columns,
         outputs: <Self::Outputs as Row>::Columns,
         params: Self::Params<'_>,
-    ) {
+    ) -> Checked<()> {
         for (index, _) in (start..).zip(flags).filter(|(_, flag)| **flag != false.into()) {
             // SAFETY: the caller vouches for the index. Inputs are intact, by condition 3.
-            unsafe { Self::scalar(Self::Inputs::load(inputs, index), params).store(outputs, index) }
+            unsafe {
+                Self::scalar(Self::Inputs::load(inputs, index), params)?.store(outputs, index)
+            }
         }
+        Ok(())
     }
 }
 

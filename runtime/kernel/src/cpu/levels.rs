@@ -2,6 +2,7 @@
 
 use std::mem::MaybeUninit;
 
+use super::Checked;
 use crate::table::{Context, Level, RawParam, Status};
 
 /// A loop over contiguous operands, of the kind that `KIND` numbers.
@@ -22,7 +23,7 @@ pub(super) trait Sweep<const KIND: u8> {
         target: &mut [MaybeUninit<Self::Target>],
         operands: *const *mut u8,
         params: *const RawParam,
-    );
+    ) -> Checked<()>;
 }
 
 /// These are methods because rustc puts a method in the codegen unit of its `Self` type. As free
@@ -43,7 +44,7 @@ pub(super) trait Levels<const KIND: u8>: Sweep<KIND> {
         let Context { level, params, .. } = *context;
         // SAFETY: by conditions 2 and 3 the first output is valid, and is reached only through
         // `target`. By condition 1 the instructions exist.
-        unsafe {
+        let outcome = unsafe {
             let target = std::slice::from_raw_parts_mut((*operands.add(Self::TARGET)).cast(), len);
             match level {
                 #[cfg(target_arch = "x86_64")]
@@ -52,8 +53,8 @@ pub(super) trait Levels<const KIND: u8>: Sweep<KIND> {
                 Level::Avx2 => Self::avx2(target, operands, params),
                 _ => Self::baseline(target, operands, params),
             }
-        }
-        Status::OK
+        };
+        outcome.map_or_else(|failed| Status(failed.code), |()| Status::OK)
     }
 
     #[cfg(target_arch = "x86_64")]
@@ -64,7 +65,7 @@ pub(super) trait Levels<const KIND: u8>: Sweep<KIND> {
         target: &mut [MaybeUninit<Self::Target>],
         operands: *const *mut u8,
         params: *const RawParam,
-    ) {
+    ) -> Checked<()> {
         // SAFETY: the caller's conditions are passed on.
         unsafe { Self::sweep::<true, true>(target, operands, params) }
     }
@@ -76,7 +77,7 @@ pub(super) trait Levels<const KIND: u8>: Sweep<KIND> {
         target: &mut [MaybeUninit<Self::Target>],
         operands: *const *mut u8,
         params: *const RawParam,
-    ) {
+    ) -> Checked<()> {
         // SAFETY: the caller's conditions are passed on.
         unsafe { Self::sweep::<true, true>(target, operands, params) }
     }
@@ -86,7 +87,7 @@ pub(super) trait Levels<const KIND: u8>: Sweep<KIND> {
         target: &mut [MaybeUninit<Self::Target>],
         operands: *const *mut u8,
         params: *const RawParam,
-    ) {
+    ) -> Checked<()> {
         const LACKS_FMA: bool = cfg!(all(target_arch = "x86_64", not(target_feature = "fma")));
         // SAFETY: the caller's conditions are passed on.
         unsafe {

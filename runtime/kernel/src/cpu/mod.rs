@@ -2,11 +2,32 @@
 
 pub mod columns;
 pub mod elementwise;
+pub mod lanes;
 mod levels;
 pub mod lookup;
 pub mod scalar;
 pub mod update;
 pub mod vector;
+
+/// An `assert!` of a body.
+#[derive(Debug)]
+pub struct Assertion {
+    /// The [`Status`](crate::table::Status) that stands for it.
+    pub code: u32,
+    /// Its text.
+    pub text: &'static str,
+}
+
+impl Assertion {
+    /// Fails as Rust's `assert!` does.
+    #[cold]
+    pub fn panic(&self) -> ! {
+        panic!("{}", self.text)
+    }
+}
+
+/// A value, or the assertion that failed on the way to it.
+pub type Checked<T> = Result<T, &'static Assertion>;
 
 /// One instance of a ufunc or helper, as plain Rust calls it.
 #[diagnostic::on_unimplemented(

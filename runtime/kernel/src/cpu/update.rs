@@ -2,6 +2,7 @@
 
 use std::mem::MaybeUninit;
 
+use super::Checked;
 use super::columns::{Held, Params};
 use super::elementwise::{Elementwise, code};
 use super::levels::{Levels, Sweep};
@@ -49,7 +50,12 @@ where
     K: Elementwise<Inputs = (A, (B, ())), Outputs = (A, ())>,
 {
     let row = (a, (b, ()));
-    if VECTOR { K::vector(row, row, params).0.0.0 } else { K::scalar(row, params).0 }
+    // A cheap loop never defers, so no assertion of its can fail.
+    if VECTOR {
+        K::vector(row, row, params).0.0.0
+    } else {
+        K::scalar(row, params).map_or(a, |row| row.0)
+    }
 }
 
 #[inline(always)]
@@ -71,7 +77,7 @@ where
         target: &mut [MaybeUninit<A::Stored>],
         operands: *const *mut u8,
         params: *const RawParam,
-    ) {
+    ) -> Checked<()> {
         // SAFETY: the target is an input too, so it is initialised. The other input is as long.
         unsafe {
             let (other, params) = (*operands.add(1), K::Params::read(params));
@@ -81,6 +87,7 @@ where
                         .stored();
             }
         }
+        Ok(())
     }
 }
 
@@ -97,7 +104,7 @@ where
         target: &mut [MaybeUninit<A::Stored>],
         operands: *const *mut u8,
         params: *const RawParam,
-    ) {
+    ) -> Checked<()> {
         // SAFETY: there are eight inputs as long as the target.
         unsafe {
             let (rows, params) = (*operands.cast::<[*mut u8; 8]>(), K::Params::read(params));
@@ -109,6 +116,7 @@ where
                 total.write(apply::<K, A, A, VECTOR>(left, right, params).stored());
             }
         }
+        Ok(())
     }
 }
 
@@ -143,7 +151,7 @@ trait Sequential<A: Held, B: Held>: Elementwise<Inputs = (A, (B, ())), Outputs =
             let [start, elements, totals] = *operands.cast::<[*mut u8; 3]>();
             let (params, mut total) = (Self::Params::read(context.params), load::<A>(start, 0));
             for index in 0..len {
-                total = Self::scalar((total, (load(elements, index), ())), params).0;
+                total = apply::<Self, A, B, false>(total, load(elements, index), params);
                 totals.cast::<A::Stored>().add(index).write(total.stored());
             }
         }
@@ -161,8 +169,8 @@ trait Sequential<A: Held, B: Held>: Elementwise<Inputs = (A, (B, ())), Outputs =
             let params = Self::Params::read(context.params);
             for position in 0..len {
                 let index = *indices.cast::<usize>().add(position);
-                let total =
-                    Self::scalar((load(totals, index), (load(elements, position), ())), params).0;
+                let (total, element) = (load(totals, index), load(elements, position));
+                let total = apply::<Self, A, B, false>(total, element, params);
                 totals.cast::<A::Stored>().add(index).write(total.stored());
             }
         }

@@ -106,15 +106,22 @@ impl Code {
 /// Facts about a scalar function, its callees included.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Profile {
-    /// The number of primitive operations on the vectorised path; a loop counts as many.
+    /// The number of primitive operations on the vectorised path; a loop counts as many more.
     pub cost: u32,
-    /// Whether the vectorised path can leave an element to the scalar one.
+    /// Whether the vectorised path can leave an element to the scalar one. It is set for anything
+    /// with loops or assertions, which must not see elements that are masked out.
     pub defers: bool,
     /// Whether it uses `fma` or rounding, which baseline x86-64 cannot vectorise.
     pub needs_fma: bool,
 }
 
 impl Profile {
+    /// Whether a function of this cost is vectorised. Beyond it, inlining all callees would take LLVM
+    /// minutes.
+    pub const fn is_small_enough(self) -> bool {
+        self.cost <= 10_000
+    }
+
     /// This profile with one call of each of `callees` added.
     pub const fn calling(mut self, mut callees: &[Profile]) -> Profile {
         while let [callee, rest @ ..] = callees {

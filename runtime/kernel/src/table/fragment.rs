@@ -30,6 +30,8 @@
 /// | `div_I`, `rem_I` | as in Rust, but 0 for a zero divisor, and `MIN / -1` wraps |
 /// | `loop_ended(by_itself: bool)` | called after each loop, with `false` if the driver cut it short |
 /// | `constant_word(index) -> u32` | a word of the buffer that holds the linker's constants |
+/// | `assertion_failed(code: u32)` | reports one of `assertions`; the thread goes on, to results that mean nothing |
+/// | `has_failed() -> bool` | whether this thread has called that; each trip of a loop asks, and breaks if so |
 /// | `table_len(table) -> u32` | a table's number of scalars (two per complex element) |
 /// | `table_S(table, index: u32)` | one scalar, for `S` in `F` or `I`, or 0 if the table is empty. The index is in range otherwise. Small integers and `bool` are read as `i32` or `u32`. The driver defines these two. |
 #[derive(Debug)]

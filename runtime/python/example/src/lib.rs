@@ -26,6 +26,7 @@ ufunc!(
     #[types(T = [i32, f32, f64])]
     #[reduce(identity = 0, reorderable)]
     pub fn turn<T>(heading: T, angle: T, #[param(default = 360)] full_circle: T) -> T {
+        assert!(full_circle > 0, "the full circle must be positive");
         (heading + angle).rem_euclid(full_circle)
     }
 

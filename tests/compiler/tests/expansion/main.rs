@@ -135,6 +135,32 @@ snapshots! {
         }
     }
 
+    assertions {
+        #[types]
+        fn root(x: f32) -> f32 {
+            check(x);
+            x.sqrt()
+        }
+
+        fn check(x: f32) {
+            assert!(x >= 0.0, "x must not be negative");
+        }
+    }
+
+    shared_count_and_early_exit {
+        #[types]
+        #[vectorize]
+        fn escape(mut x: f32, #[param] steps: u32) -> f32 {
+            for step in 0..steps {
+                x *= x;
+                if x > 4.0 {
+                    return step as f32 / x;
+                }
+            }
+            0.0
+        }
+    }
+
     rare_branch_and_helper {
         #[types]
         fn magnitude(z: Complex<f32>) -> f32 {

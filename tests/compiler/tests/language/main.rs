@@ -1,5 +1,6 @@
 //! What bodies mean, on every CPU level and the GPU.
 
+mod assertions;
 mod bodies;
 mod definitions;
 mod fragments;
@@ -7,6 +8,7 @@ mod groups;
 mod imports;
 mod items;
 mod long_arrays;
+mod loops;
 mod mutants;
 mod numbers;
 mod random;

@@ -2,10 +2,23 @@
 
 #![allow(unused_variables, unused_mut, reason = "random programs have such variables")]
 
+use std::cell::Cell;
+
 use runtime::{Array, ufunc};
-use ufunc_compiler_tests::check::{Sample, assert_everywhere, column};
+use ufunc_compiler_tests::check::{Sample, assert_everywhere, assert_fails_everywhere, column};
 
 const ROWS: usize = 301;
+
+thread_local! {
+    /// The first assertion that has failed for the reference's current row.
+    static FAILURE: Cell<Option<&'static str>> = const { Cell::new(None) };
+}
+
+/// The reference's `assert!`.
+#[allow(dead_code, reason = "whether it is used depends on the seed")]
+fn check(holds: bool, text: &'static str) {
+    FAILURE.set(FAILURE.get().or((!holds).then_some(text)));
+}
 
 /// The rules in which the body language departs from Rust's operators.
 #[allow(dead_code, reason = "which are used depends on the seed")]
@@ -70,19 +83,32 @@ macro_rules! program {
             let rows: Vec<($A, $B, $C, $D)> = (0..ROWS)
                 .map(|_| (Sample::sample(random), Sample::sample(random), Sample::sample(random), Sample::sample(random)))
                 .collect();
-            let results: Vec<_> = rows.iter().map(|&(a, b, c, d)| reference::compute(a, b, c, d)).collect();
-            let inputs: [Array; 4] = [
+            let columns = |rows: &[($A, $B, $C, $D)]| -> [Array; 4] {[
                 column(rows.iter().map(|row| row.0)),
                 column(rows.iter().map(|row| row.1)),
                 column(rows.iter().map(|row| row.2)),
                 column(rows.iter().map(|row| row.3)),
-            ];
+            ]};
+            let (mut passing, mut results, mut failures) = (Vec::new(), Vec::new(), Vec::new());
+            for &(a, b, c, d) in &rows {
+                let result = reference::compute(a, b, c, d);
+                match FAILURE.take() {
+                    Some(text) => failures.push(text),
+                    None => {
+                        passing.push((a, b, c, d));
+                        results.push(result);
+                    }
+                }
+            }
             let expected = [
                 column(results.iter().map(|row| row.0)),
                 column(results.iter().map(|row| row.1)),
                 column(results.iter().map(|row| row.2)),
             ];
-            assert_everywhere(compute::UFUNC, &inputs, &expected);
+            assert_everywhere(compute::UFUNC, &columns(&passing), &expected);
+            if !failures.is_empty() {
+                assert_fails_everywhere(compute::UFUNC, &columns(&rows), &failures);
+            }
             crate::fragments::assert_ir_is_faithful(compute::UFUNC.definition());
         }
     };

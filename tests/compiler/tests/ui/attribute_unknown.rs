@@ -1,5 +1,5 @@
 runtime::ufunc!(
-    #[vectorize]
+    #[unroll]
     #[types]
     fn f(x: f32) -> f32 {
         x

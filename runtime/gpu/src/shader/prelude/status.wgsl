@@ -13,5 +13,9 @@ fn check_loops() {
 
 // The first call of a batch to fail keeps its code, since later ones may fail only through it.
 fn assertion_failed(code: u32) {
+    is_failed = true;
     if atomicLoad(&status[1]) == 0u { atomicStore(&status[1], code); }
 }
+
+// Where nothing asserts, this is a constant to the driver's compiler.
+fn has_failed() -> bool { return is_failed; }
