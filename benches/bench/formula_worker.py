@@ -15,6 +15,8 @@ from bench.workloads import Array, Host
 
 # Importing a library and compiling for the first time is slow, and is not measured.
 START_SECONDS = 90.0
+# XLA has taken minutes to compile one formula.
+ANSWER_SECONDS = 20.0
 
 
 class Runner:
@@ -102,21 +104,22 @@ class Worker:
                 self.process.kill()
         return bool(self.version)
 
-    def ask(self, seconds: float, *request: object) -> Any:
-        """Calls a method of the runner, and waits for at most `seconds`."""
+    def ask(self, *request: object) -> Any:
+        """Calls a method of the runner, and waits a limited time for it."""
         if not self.is_ready():
             raise Failure("unavailable")
         try:
             self.connection.send(request)
-            answer = self.connection.recv() if self.connection.poll(seconds) else None
+            answer = self.connection.recv() if self.connection.poll(ANSWER_SECONDS) else None
+            problem = f"over {ANSWER_SECONDS:.0f} s"
         except (EOFError, OSError):
-            answer, seconds = None, 0
+            answer, problem = None, "crashed"
         if answer is None:
             self.process.kill()
             self.process.join()
             self.start()
             self.is_ready()
-            raise Failure(f"over {seconds:.0f} s" if seconds else "crashed")
+            raise Failure(problem)
         if not answer[0]:
             print(f"{self.name}: {answer[1]}", file=sys.stderr)
             raise Failure("failed")

@@ -21,8 +21,8 @@ OTHERS = {"cpu": ["NumPy", "numexpr", "Numba"], "gpu": []}
 SIDES = {"cpu": 2048, "gpu": 8192}
 TURNS = {"cpu": 3, "gpu": 1}
 
-# The longest wait for one answer. Late in the run it is short, to end within five minutes.
-LIMIT_SECONDS, LATE_LIMIT_SECONDS, LATE_SECONDS = 20.0, 6.0, 200.0
+# The time after which no row starts, so that a run on a GPU ends within five minutes.
+RUN_SECONDS = {"cpu": float("inf"), "gpu": 255.0}
 TOLERANCES = {"float32": 1e-3, "float64": 1e-9}
 
 
@@ -53,17 +53,17 @@ def agree(ours: list[Host], theirs: list[Host], tolerance: float) -> bool:
     )
 
 
-def measure(workers: list[Worker], row: str, dtype: str, side: int, limit: float) -> Measured:
+def measure(workers: list[Worker], row: str, dtype: str, side: int) -> Measured:
     """Runs one row in one library at a time."""
     measured, samples = Measured(), {}
     for turn in range(1 + TURNS[workers[0].device]):
         for worker in workers:
             name = worker.name
             try:
-                if turn == 0 and (answer := worker.ask(limit, "first_call", row, dtype, side)):
+                if turn == 0 and (answer := worker.ask("first_call", row, dtype, side)):
                     measured.first[name], samples[name] = answer
                 elif name in samples and name not in measured.problems:
-                    seconds = worker.ask(limit, "time")
+                    seconds = worker.ask("time")
                     measured.seconds[name] = min(seconds, measured.seconds.get(name, seconds))
             except Failure as failure:
                 measured.problems[name] = str(failure)
@@ -94,8 +94,9 @@ def large(workers: list[Worker], rows: list[tuple[str, str]], side: int) -> bool
     ratios: list[list[float | None]] = [[], []]
     is_valid = True
     for row, dtype in rows:
-        limit = LIMIT_SECONDS if perf_counter() - start < LATE_SECONDS else LATE_LIMIT_SECONDS
-        one = measure(workers, row, dtype, side, limit)
+        one = Measured(problems={OURS: "not run"})
+        if perf_counter() - start < RUN_SECONDS[workers[0].device]:
+            one = measure(workers, row, dtype, side)
         ratios[0].append(one.ratio(one.seconds, rivals))
         ratios[1].append(one.ratio(one.first, rivals[:1]))
         cells = [*one.cells(one.seconds, names), *one.cells(one.first, firsts)]
