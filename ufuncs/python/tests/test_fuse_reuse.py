@@ -165,6 +165,9 @@ def test_other_effects_happen_when_it_is_traced(monkeypatch):
         assert_bits(noisy(x), x + 1)
     assert (CALLS, count, counts, shapes) == (2, 2, {"calls": 2}, [(6,), (6,)])
     assert type(count) is type(shapes[0][0]) is int
+    shapes.clear()
+    noisy(X.astype("f8"))
+    assert not shapes
 
 
 def test_a_number_that_it_updates_and_uses_is_never_stale():

@@ -120,15 +120,19 @@ class Lifter:
                 for value in new.values():
                     original.cell_contents = value
             elif isinstance(copied, list):
-                if new or len(after) != len(before):
-                    original[:] = [new.get(key, self._original(one)) for key, one in after.items()]
+                for key in new.keys() & before.keys():
+                    original[key] = new.pop(key)
+                del original[len(after) : len(before)]
+                original.extend(new.values())
             else:
                 original.update(new)
                 for key in before.keys() - after.keys():
                     original.pop(key, None)
             if before.keys() != after.keys() and not isinstance(copied, Globals):
                 # It is a log, such as a list of calls. Its new length is no reason to trace again.
-                self.lifted[id(original)][0].expect("kind", None)
+                read = self.lifted[id(original)][0]
+                read.expect("kind", None)
+                read.is_log = isinstance(copied, list)
         # `is` tells proxies apart, so their objects must stay apart.
         for reads in self.objects.values():
             if len(reads) > 1:

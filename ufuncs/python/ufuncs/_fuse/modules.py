@@ -14,6 +14,8 @@ from .number import Number, computed
 from .trace import NUMBERS, trace_of
 from .tracer import Tracer, length
 
+LIBRARIES = ("math", "numpy", "ufuncs", "ufuncs.gpu")
+
 
 class Library:
     """A module, with those functions replaced."""
@@ -22,19 +24,27 @@ class Library:
         self.__wrapped__ = module
 
     def __getattr__(self, name: str) -> Any:
-        return replacement(getattr(self.__wrapped__, name))
+        value = getattr(self.__wrapped__, name)
+        if self.__wrapped__.__name__ == "ufuncs.gpu" and isinstance(value, types.FunctionType):
+            return functools.partial(_namesake, value, replacement(getattr(np, name, value)))
+        return replacement(value)
 
 
 def replacement(value: Any) -> Any:
     """What a traced function gets for a library's module or function."""
     if isinstance(value, types.BuiltinFunctionType) and value.__module__ == "math":
         return functools.partial(_math, value)
-    if isinstance(value, types.ModuleType) and value.__name__ in ("math", "numpy", "ufuncs"):
+    if isinstance(value, types.ModuleType) and value.__name__ in LIBRARIES:
         return _library(value)
     return REPLACEMENTS.get(id(value), value)
 
 
 _library = functools.cache(Library)
+
+
+def _namesake(own: Callable[..., Any], of_numpy: Any, /, *args: Any, **keywords: Any) -> Any:
+    """A function of `ufuncs.gpu`, which is traced as NumPy's of the same name."""
+    return (own if trace_of((args, keywords)) is None else of_numpy)(*args, **keywords)
 
 
 def _math(function: Callable[..., Any], *args: Any, **keywords: Any) -> Any:

@@ -39,6 +39,8 @@ class Read:
     expected: Any = None
     # Whether the function assigned to the place that it reads.
     is_overwritten: bool = False
+    # Whether it found a list that the function appended to, or something inside one.
+    is_log: bool = False
     position: int = -1
 
     def expect(self, check: Check, expected: Any) -> None:
@@ -56,6 +58,14 @@ def select(reads: list[Read], wanted: Iterable[Read]) -> list[Read]:
     for position, read in enumerate(selected):
         read.position = position
     return selected
+
+
+def guards(reads: list[Read]) -> list[Read]:
+    """Those of `reads` that a call must pass even if the formula makes no use of their values."""
+    for read in reads:
+        read.is_log |= any(parent.is_log for parent in read.parents)
+    found = (read for read in reads if read.access not in ("call", "root"))
+    return [read for read in found if not read.is_overwritten and not read.is_log]
 
 
 def instruction(read: Read) -> Instruction:

@@ -9,7 +9,7 @@ import numpy as np
 from .. import _native
 from .._device_array import DeviceArray
 from .errors import Mismatch, locate, refusal
-from .reads import Access, Read, instruction, select
+from .reads import Access, Read, guards, instruction, select
 from .tape import Slot, Tape, map_nested
 
 NUMBERS = (int, float, complex, np.generic)
@@ -144,8 +144,7 @@ class Trace:
         used = [source for source in sources if isinstance(source, Read)]
         # A number that the function only updates, such as a count of calls, may have any value.
         is_cacheable = not any(read.is_overwritten for read in select(self.reads, used))
-        found = [read for read in self.reads if read.access != "call" and not read.is_overwritten]
-        reads = select(self.reads, [*used, *(read for read in found if read.access != "root")])
+        reads = select(self.reads, [*used, *guards(self.reads)])
         tape.template = positioned(outline)
         tape.device_class = self.device_class or DeviceArray
         arrays = [read.position for read in tape.arrays]
