@@ -11,6 +11,9 @@ use crate::casting::Kind;
 use crate::error::Result;
 use crate::{Array, ArrayRef, DType, Device, Scalar};
 
+/// Less than an exponential costs, and more than a division.
+const MAX_REPEATED_ON_CPU: u32 = 12;
+
 /// The jobs of a formula, and the memory that they need.
 #[derive(Clone, Debug)]
 pub struct Plan {
@@ -114,10 +117,10 @@ impl Formula<'_> {
 fn limits(device: &Device) -> Limits {
     #[cfg(feature = "gpu")]
     if let Some(gpu) = device.as_gpu() {
-        return Limits { buffers: gpu.max_arrays(), cost: gpu.max_cost() };
+        return Limits { buffers: gpu.max_arrays(), cost: gpu.max_cost(), repeated_cost: u32::MAX };
     }
     _ = device;
-    Limits { buffers: usize::MAX, cost: u32::MAX }
+    Limits { buffers: usize::MAX, cost: u32::MAX, repeated_cost: MAX_REPEATED_ON_CPU }
 }
 
 impl Plan {

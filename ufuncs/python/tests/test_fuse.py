@@ -180,6 +180,20 @@ def test_explain_runs_nothing_and_names_the_arguments():
     assert_bits(u, X)
 
 
+@pytest.mark.parametrize("shape", [(3, 5), (700, 300), (4, 30, 50), (2, 70_000)], ids=str)
+def test_rows_compute_a_costly_step_once(shape):
+    def shares(x, y):
+        e, t = np.exp(x), np.tanh(y)
+        total = (e * t).sum(-1, keepdims=True)
+        return (e - t) / (e / total).max(-1, keepdims=True) + ufuncs.astype(e, dtype="f2"), total
+
+    x = values(shape)
+    check(softmax, x)
+    check(shares, x, x[::-1])
+    text = ufuncs.fuse(softmax).explain(x)
+    assert text.startswith("1 pass, 2 temporaries") and text.count("exp") == 1
+
+
 def gaussian_sums(p, q):
     return np.exp(-((p[:, None] - q) ** 2).sum(-1)).sum(1)
 

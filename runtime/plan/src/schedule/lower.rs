@@ -56,6 +56,7 @@ pub(super) fn lower<'g>(
             lowering.homes.entry((store.node, store.result)).or_insert(store.buffer);
         }
     }
+    lowering.homes.extend(passes.loans.iter().map(|(&buffer, &id)| ((id, 0), buffer)));
     for epoch in passes.list.chunk_by(|one, next| one.epoch == next.epoch) {
         let first = lowering.drafts.len();
         epoch.iter().try_for_each(|pass| lowering.pass(pass, limits))?;
@@ -219,6 +220,11 @@ impl<'g> Lowering<'g> {
             self.copy(&seed, &outputs[0].0);
         }
         for (location, core) in outputs {
+            if self.passes.loans.contains_key(&location.slot) {
+                let lent =
+                    job.inputs.iter_mut().filter(|input| input.slot() == Some(location.slot));
+                lent.for_each(|input| input.alias = Some(job.outputs.len()));
+            }
             job.outputs.push(location.operand(core));
             layouts.push(location.layout);
         }

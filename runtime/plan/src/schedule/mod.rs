@@ -9,6 +9,7 @@
 
 mod explain;
 mod graph;
+mod loans;
 mod lower;
 mod map;
 mod passes;
@@ -29,6 +30,8 @@ pub struct Limits {
     pub buffers: usize,
     /// The sum of the steps' [`Profile::cost`](ufunc_kernel::table::Profile::cost).
     pub cost: u32,
+    /// The cost up to which computing a step again is quicker than reading it from the cache.
+    pub repeated_cost: u32,
 }
 
 /// Lists of jobs to run in turn. Their slots are the graph's buffers, and then the temporaries.
@@ -53,7 +56,7 @@ struct NumberUse {
 
 impl Schedule {
     pub fn new(graph: &Graph, limits: Limits) -> Result<Schedule> {
-        let passes = passes::form(graph);
+        let passes = passes::form(graph, limits);
         let (mut drafts, sizes) = lower::lower(graph, &passes, limits)?;
         let named = Vec::from_iter(drafts.iter_mut().map(|draft| std::mem::take(&mut draft.named)));
         let mut passes = rows::group(graph, drafts);

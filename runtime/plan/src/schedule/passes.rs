@@ -9,6 +9,7 @@ use std::collections::HashMap;
 use smallvec::SmallVec;
 
 use super::graph::{Edge, Graph, Node, NodeId, Place};
+use super::{Limits, loans};
 use crate::Dims;
 
 /// A step that more passes need is stored, rather than computed in each.
@@ -31,6 +32,8 @@ pub(super) struct Passes {
     pub wires: Vec<Vec<Option<(NodeId, usize)>>>,
     /// For each node, one bit for each result that something reads from memory.
     pub stored: Vec<u32>,
+    /// For each buffer that holds a step's elements until its own result replaces them, that step.
+    pub loans: HashMap<usize, NodeId>,
 }
 
 #[derive(Default)]
@@ -51,7 +54,7 @@ pub(super) struct Pass {
 /// What the steps of a pass share: epoch, depth, shape, and for reductions the axes and their order.
 type Key = (usize, usize, Dims<usize>, Option<(Dims<usize>, Dims<isize>)>);
 
-pub(super) fn form(graph: &Graph) -> Passes {
+pub(super) fn form(graph: &Graph, limits: Limits) -> Passes {
     let nodes = &graph.nodes;
     let wires =
         Vec::from_iter(nodes.iter().map(|node| {
@@ -105,7 +108,15 @@ pub(super) fn form(graph: &Graph) -> Passes {
         }
     }
 
+    let mut loans = HashMap::new();
     for (id, node) in nodes.iter().enumerate().rev() {
+        let passes = members[id].iter().map(|&pass| &list[pass]);
+        if members[id].len() <= MAX_COPIES
+            && let Some(buffer) = loans::lender(graph, (id, depths[id]), passes, &stored, limits)
+            && *loans.entry(buffer).or_insert(id) == id
+        {
+            stored[id] = 1;
+        }
         if members[id].len() > MAX_COPIES || stored[id] != 0 {
             let own = pass_for(&mut list, node, depths[id]);
             if members[id].iter().any(|&pass| pass != own) {
@@ -143,7 +154,7 @@ pub(super) fn form(graph: &Graph) -> Passes {
     list.sort_by_key(|pass| {
         (pass.epoch, pass.depth, is_reduction(pass), nodes[pass.roots[0]].count())
     });
-    Passes { list, wires, stored }
+    Passes { list, wires, stored, loans }
 }
 
 /// Adds `pass` to those of a node. Once they are too many, it does not matter which they are.
