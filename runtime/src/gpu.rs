@@ -135,9 +135,12 @@ impl ArrayRef {
 
 impl Ufunc {
     /// For each loop, the whole shader that applies it to contiguous arrays on a typical GPU, in
-    /// plain WGSL. It uses wide types only if the loop does.
+    /// plain WGSL. It uses wide types only if the loop does. A reduction has none.
     #[doc(hidden)]
     pub fn portable_shaders(&self) -> impl Iterator<Item = String> + use<> {
-        ufunc_gpu::portable_shaders(self.definition)
+        (!self.is_reduction())
+            .then(|| ufunc_gpu::portable_shaders(self.definition))
+            .into_iter()
+            .flatten()
     }
 }

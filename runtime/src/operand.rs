@@ -81,6 +81,11 @@ conversions! { Operand:
     [T: Element] &'a [T] => |values| ArrayView::from(values).into();
     [T: Element] &'a Vec<T> => |values| values.as_slice().into();
     [T: Element, const N: usize] &'a [T; N] => |values| values.as_slice().into();
+    [T: Element, const N: usize] &'a [[T; N]] => |rows| ArrayView::from(rows).into();
+    [T: Element, const N: usize] &'a Vec<[T; N]> => |rows| rows.as_slice().into();
+    [T: Element, const N: usize, const M: usize] &'a [[T; N]; M] => |rows| rows.as_slice().into();
+    [T: Element, const N: usize, const M: usize] &'a [[[T; N]; M]] => |blocks| ArrayView::from(blocks).into();
+    [T: Element, const N: usize, const M: usize] &'a Vec<[[T; N]; M]> => |blocks| blocks.as_slice().into();
 }
 
 conversions! { ArrayViewMut:
@@ -88,6 +93,9 @@ conversions! { ArrayViewMut:
     [] &'a mut ArrayViewMut<'_> => |view| view.view_mut();
     [T: Element] &'a mut Vec<T> => |values| values.as_mut_slice().into();
     [T: Element, const N: usize] &'a mut [T; N] => |values| values.as_mut_slice().into();
+    [T: Element, const N: usize] &'a mut Vec<[T; N]> => |rows| rows.as_mut_slice().into();
+    [T: Element, const N: usize, const M: usize] &'a mut [[T; N]; M] => |rows| rows.as_mut_slice().into();
+    [T: Element, const N: usize, const M: usize] &'a mut Vec<[[T; N]; M]> => |blocks| blocks.as_mut_slice().into();
 }
 
 /// The outputs of a call: anything that converts to an [`ArrayViewMut`] (`&mut Array`, `&mut [T]`…),

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use ufunc_kernel::link::Linker;
-use ufunc_kernel::table::{Definition, Loop};
+use ufunc_kernel::table::{Definition, Loop, Reduction};
 
 use crate::error::{self, Error, Result};
 use crate::resolve::{self, InputType, Request, SpecialCase};
@@ -13,13 +13,25 @@ use crate::{Call, DType, Operand, Scalar};
 pub struct Ufunc {
     pub(crate) definition: &'static Definition,
     pub(crate) special_cases: &'static [SpecialCase],
+    pub(crate) reduction: Option<&'static Reduction>,
 }
 
 impl Ufunc {
     #[doc(hidden)]
     pub const fn new(definition: &'static Definition) -> Ufunc {
         definition.check();
-        Ufunc { definition, special_cases: &[] }
+        Ufunc { definition, special_cases: &[], reduction: None }
+    }
+
+    #[doc(hidden)]
+    pub const fn reducing(definition: &'static Definition, reduction: &'static Reduction) -> Ufunc {
+        reduction.check(definition);
+        Ufunc { definition, special_cases: &[], reduction: Some(reduction) }
+    }
+
+    #[doc(hidden)]
+    pub const fn reduction(&self) -> Option<&'static Reduction> {
+        self.reduction
     }
 
     #[doc(hidden)]
@@ -29,7 +41,7 @@ impl Ufunc {
             case.replacement.check();
             cases = rest;
         }
-        Ufunc { definition: self.definition, special_cases }
+        Ufunc { special_cases, ..*self }
     }
 
     #[doc(hidden)]
@@ -60,6 +72,17 @@ impl Ufunc {
     /// The number of outputs.
     pub fn nout(&self) -> usize {
         self.definition.outputs
+    }
+
+    /// Whether it is a `#[reduction]`, whose calls take [`axes`](Call::axes).
+    #[inline]
+    pub fn is_reduction(&self) -> bool {
+        self.reduction.is_some()
+    }
+
+    /// The core shape of each input and then of each output. That of a number is empty.
+    pub fn core_shapes(&self) -> &'static [&'static [usize]] {
+        self.definition.cores
     }
 
     /// The names of the inputs.
@@ -165,14 +188,14 @@ impl Signature {
     }
 
     /// The loop's scalar function in WGSL, after all that it calls. Its arithmetic is calls such as
-    /// `add_f32`, which each device defines for its driver.
+    /// `add_f32`, which each device defines for its driver. For a reduction, it is the body.
     pub fn wgsl(&self) -> String {
         let mut linker = Linker::default();
         linker.import(self.0.code.fragment());
         linker.text().to_owned()
     }
 
-    /// The result of reducing no elements, as a strong scalar of the output's dtype.
+    /// The result of [`reduce`](Ufunc::reduce) on no elements, as a strong scalar of the output's dtype.
     pub fn identity(&self) -> Option<Scalar> {
         let dtype = Some(self.0.outputs[0]);
         self.0.identity.map(|constant| Scalar::new(constant.into(), dtype))

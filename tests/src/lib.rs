@@ -26,6 +26,11 @@ pub fn ufunc_named(name: &str) -> &'static Ufunc {
     entry.unwrap_or_else(|| panic!("the catalog has no {name}")).ufunc()
 }
 
+/// Whether `ufunc` takes and gives single numbers.
+pub fn is_elementwise(ufunc: &Ufunc) -> bool {
+    !ufunc.is_reduction() && ufunc.core_shapes().iter().all(|core| core.is_empty())
+}
+
 /// A file under `UFUNC_REFERENCE_DIR`. Without that variable, it says that the test is skipped.
 pub fn reference_file(path: &str) -> Option<String> {
     let Some(directory) = std::env::var_os("UFUNC_REFERENCE_DIR") else {

@@ -8,6 +8,7 @@ macro_rules! pages {
 }
 
 pages!(calling, devices, formulas, interop, items, language, methods, numpy);
+pages!(cores, reductions);
 
 #[doc = include_str!("../../README.md")]
 mod readme {}

@@ -74,4 +74,9 @@ catalog! {
         bitwise_and, bitwise_or, bitwise_xor, invert | bitwise_invert | bitwise_not,
         left_shift | bitwise_left_shift, right_shift | bitwise_right_shift, bitwise_count,
     }
+    "vectors" vectors { cross, vecdot }
+    "reductions" reductions {
+        argmin, argmax, mean, var, std_dev, count_nonzero, logsumexp, allclose,
+        nansum, nanprod, nanmin, nanmax, nanmean, nanvar, nanstd, nanargmin, nanargmax,
+    }
 }

@@ -42,6 +42,8 @@ mod lookup;
 mod powers;
 #[cfg(feature = "random")]
 mod random;
+#[cfg(feature = "reductions")]
+mod reductions;
 #[cfg(feature = "rounding")]
 mod rounding;
 #[cfg(feature = "selection")]
@@ -50,10 +52,14 @@ mod selection;
 mod special;
 #[cfg(feature = "trigonometric")]
 mod trigonometric;
+#[cfg(feature = "vectors")]
+mod vectors;
 
 pub use catalog::*;
 #[cfg(feature = "counting")]
 pub use counting::{bincount, histogram};
 #[cfg(feature = "random")]
 pub use random::philox4x32;
+#[cfg(feature = "reductions")]
+pub use reductions::std;
 pub use ufunc_runtime::*;

@@ -81,6 +81,7 @@ pub struct Function {
     pub must_vectorize: bool,
     pub rules: Vec<Rule>,
     pub reduce: Option<Reduce>,
+    pub reduction: Option<Reduction>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,7 +96,16 @@ pub struct Argument {
     pub pattern: Pattern,
     pub ty: TypeExpr,
     pub is_param: bool,
+    /// Whether it is a reduction's `#[index]`.
+    pub is_index: bool,
     pub default: Option<ConstId>,
+}
+
+impl Argument {
+    /// Whether callers pass an array for it.
+    pub fn is_input(&self) -> bool {
+        !self.is_param && !self.is_index
+    }
 }
 
 /// `#[reject]`, or `#[route]` if it has a target.
@@ -110,6 +120,16 @@ pub struct Reduce {
     pub identity: Option<ConstId>,
     pub reorderable: bool,
     pub widen: bool,
+}
+
+/// `#[reduction(…)]`.
+pub struct Reduction {
+    pub site: Site,
+    /// Absent after a mistake.
+    pub combine: Option<Ident>,
+    pub finish: Option<Ident>,
+    pub identity: Option<ConstId>,
+    pub axis: Option<isize>,
 }
 
 pub struct ConstItem {

@@ -11,6 +11,8 @@ use crate::types::{Enum, Names, Scalar, Template, Type};
 pub enum Export {
     /// A ufunc or helper.
     Function(Vec<Signature>),
+    /// No kernel can call one.
+    Reduction,
     /// A struct, enum or alias.
     Type(Template),
     Constant(Evaluated),
@@ -37,6 +39,7 @@ impl Export {
     pub fn encode(&self) -> String {
         match self {
             Export::Function(signatures) => format!("fn {}", list(signatures, signature)),
+            Export::Reduction => "reduction".into(),
             Export::Type(Template { generics, ty }) => {
                 format!("type {} {}", list(generics, String::clone), words(ty))
             }
@@ -55,6 +58,7 @@ impl Export {
         let mut reader = Reader(text.split_whitespace());
         Some(match reader.0.next()? {
             "fn" => Export::Function(reader.list(Reader::signature)?),
+            "reduction" => Export::Reduction,
             "type" => {
                 Export::Type(Template { generics: reader.list(Reader::word)?, ty: reader.ty()? })
             }

@@ -3,11 +3,13 @@
 use proc_macro2::Ident;
 
 use crate::ast::{self, FunctionId, Role};
+use crate::entry::{self, entry};
 use crate::ir::{Callee, Constant};
 use crate::leaves::leaves;
 use crate::parse::name_of;
 use crate::program::Program;
 use crate::report::Site;
+use crate::stages::{self, Named, Stages};
 use crate::types::{Bindings, Scalar, Type};
 use crate::valid;
 
@@ -24,6 +26,8 @@ pub struct Member {
     /// In the order written, parameters included.
     pub arguments: Vec<Type>,
     pub result: Type,
+    /// What callers get: the result, or what a reduction's `finish` makes of it.
+    pub output: Type,
     /// `None` after a mistake.
     pub compiled: Option<Compiled>,
 }
@@ -50,6 +54,8 @@ pub struct Compiled {
     /// By leaf of a parameter. Each value is a scalar or the parts of a complex number.
     pub defaults: Vec<Option<Vec<Constant>>>,
     pub identity: Option<Vec<Constant>>,
+    /// If it is a reduction's, drivers call these and not `entry`.
+    pub stages: Option<Stages>,
 }
 
 pub struct Rule {
@@ -72,9 +78,19 @@ impl<'a> Family<'a> {
         self.first().role == Role::Ufunc
     }
 
+    pub fn is_reduction(&self) -> bool {
+        self.first().reduction.is_some()
+    }
+
+    /// The number of arrays that a call gives.
+    pub fn outputs(&self) -> usize {
+        let finished = self.members.first().filter(|_| self.is_reduction());
+        finished.map_or(self.first().outputs, |member| member.output.fields().len().max(1))
+    }
+
     pub fn inputs<'m>(&self, member: &'m Member) -> Vec<&'m Type> {
         let pairs = self.first().arguments.iter().zip(&member.arguments);
-        pairs.filter(|(argument, _)| !argument.is_param).map(|(_, ty)| ty).collect()
+        pairs.filter(|(argument, _)| argument.is_input()).map(|(_, ty)| ty).collect()
     }
 
     /// The parameters of a member's kernel: the leaves of those written, with their names.
@@ -126,8 +142,13 @@ fn family<'a>(program: &mut Program<'a>, ids: &[FunctionId]) -> Option<Family<'a
 fn member(program: &mut Program, family: &Family, id: FunctionId, bindings: &Bindings) -> Member {
     let function = &program.source.functions[id];
     let (arguments, result) = program.signature(id, bindings);
-    let mut member =
-        Member { generics: bindings.types().cloned().collect(), arguments, result, compiled: None };
+    let named = Named::choose(program, function, bindings, (&arguments, &result));
+    let output = match &named {
+        None if function.reduction.is_some() => Type::Invalid,
+        named => named.as_ref().and_then(Named::output).unwrap_or(&result).clone(),
+    };
+    let generics = bindings.types().cloned().collect();
+    let mut member = Member { generics, arguments, result, output, compiled: None };
     let is_valid = valid::member(function, &member, &family.members, bindings, &mut program.report);
     let callee = program.instance(id, bindings, Site::from(&function.name));
     if !is_valid {
@@ -142,8 +163,14 @@ fn member(program: &mut Program, family: &Family, id: FunctionId, bindings: &Bin
     }
     let identity = identity(program, family, function, bindings, &member.result);
     member.compiled = callee.map(|callee| {
-        let entry = program.with_params_last(id, bindings, callee.clone());
-        Compiled { callee, entry, defaults, identity }
+        let stages =
+            named.map(|named| stages::stages(program, (id, bindings), &member, &callee, &named));
+        let passed = entry::of_body(&function.arguments, &member.arguments);
+        let entry = match family.is_ufunc() && stages.is_none() {
+            true => entry(program, id, Some(&callee), (&passed, &member.result), |_, all| all),
+            false => callee.clone(),
+        };
+        Compiled { callee, entry, defaults, identity, stages }
     });
     member
 }
@@ -222,10 +249,10 @@ fn route_target(
     types: &[Type],
 ) -> Option<usize> {
     let takes = |member: &Member| {
-        let inputs = family.inputs(member);
+        let mut inputs = family.inputs(member).into_iter().map(Type::element);
         match types {
-            [only] => inputs.into_iter().all(|input| input == only),
-            _ => inputs.into_iter().eq(types),
+            [only] => inputs.all(|input| input == only),
+            _ => inputs.eq(types),
         }
     };
     let found = family.members.iter().position(takes);

@@ -3,7 +3,7 @@
 //! A grouped parameter reaches its kernel as one plain parameter per leaf. The IR holds the same
 //! value by slots, where an array of structs is one array per field.
 
-use crate::ir::{Builder, Constant, Operand, Shape};
+use crate::ir::{Builder, Constant, Operand};
 use crate::types::Type;
 
 pub struct Leaf<'t> {
@@ -81,7 +81,12 @@ pub fn gather(
     slots.into_iter().zip(columns).map(|(slot, column)| builder.gather(slot, column)).collect()
 }
 
-/// Whether the scalars of the leaves, one after another, are the flattened value already.
-pub fn are_slots(ty: &Type) -> bool {
-    !ty.slots().iter().any(|slot| matches!(slot.shape, Shape::Array(_)))
+/// The scalars of each leaf of the flattened `value`: the inverse of [`gather`].
+pub fn split(builder: &mut Builder, ty: &Type, value: &[Operand]) -> Vec<Vec<Operand>> {
+    let columns = Vec::from_iter(value.iter().map(|slot| builder.elements(slot)));
+    let scalars = |leaf: Leaf| {
+        let own = &columns[leaf.slot..][..leaf.ty.slots().len()];
+        own.iter().map(|column| column[leaf.position].clone()).collect()
+    };
+    leaves(ty).into_iter().map(scalars).collect()
 }

@@ -5,6 +5,7 @@
 mod ast;
 mod check;
 mod emit;
+mod entry;
 mod export;
 mod facts;
 mod family;
@@ -18,6 +19,7 @@ mod lower;
 mod parse;
 mod program;
 mod report;
+mod stages;
 mod types;
 mod valid;
 

@@ -9,6 +9,9 @@ pub const LOOPS: usize = 4096;
 /// Elements of one array, nested ones included.
 pub const SCALARS: u32 = 4096;
 
+/// Elements in the core of an input or output. A shader moves each with code of its own.
+pub const CORE: usize = 256;
+
 /// Imports of one invocation. Each takes two of rustc's 128 levels of macro expansion.
 pub const IMPORTS: usize = 48;
 

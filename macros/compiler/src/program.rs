@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use crate::ast::{ConstId, FunctionId, Invocation, Role, TypeExpr, TypeId, TypeKind, TypeMeaning};
 use crate::export::{Evaluated, Export};
 use crate::facts::{self, Cause, Facts};
-use crate::ir::{self, Callee, Operand, Owner};
+use crate::ir::{self, Callee, Owner};
 use crate::parse::name_of;
 use crate::report::{Report, Site};
 use crate::types::{Bindings, Names, Scalar, Template, Type, symbol};
-use crate::{check, leaves, limits, lower};
+use crate::{check, limits, lower};
 
 /// A function with its generics bound.
 pub struct Instance {
@@ -313,36 +313,17 @@ impl<'a> Program<'a> {
         }
     }
 
-    /// A function that takes a ufunc's inputs and then the leaves of its parameters, as drivers do.
-    pub fn with_params_last(
-        &mut self,
-        id: FunctionId,
-        bindings: &Bindings,
-        callee: Callee,
-    ) -> Callee {
-        let is_param = self.source.functions[id].arguments.iter().map(|argument| argument.is_param);
-        let (types, result) = self.signature(id, bindings);
-        let is_direct = |(is_param, ty): (bool, &Type)| !is_param || leaves::are_slots(ty);
-        if is_param.clone().is_sorted() && is_param.clone().zip(&types).all(is_direct) {
-            return callee;
+    /// An instance that has `code`, which is added to those of the function `id` if there is none.
+    pub fn intern(&mut self, id: FunctionId, code: ir::Code) -> Callee {
+        if let Some(twin) = self.instances.iter().find(|instance| instance.code == code) {
+            return twin.callee.clone();
         }
-        let mut order: Vec<(bool, usize)> = is_param.zip(0..).collect();
-        order.sort();
-        let mut builder = ir::Builder::default();
-        let mut arguments = vec![Vec::new(); types.len()];
-        let mut scalars = Vec::new();
-        for leaf in order.iter().flat_map(|&(_, position)| leaves::leaves(&types[position])) {
-            let declare = |slot| Operand::Value(builder.declare(slot));
-            scalars.push(leaf.ty.slots().into_iter().map(declare).collect());
-        }
-        let (count, mut scalars) = (builder.slots.len(), scalars.into_iter());
-        for (_, position) in order {
-            arguments[position] = leaves::gather(&mut builder, &types[position], |_| {
-                scalars.next().unwrap_or_default()
-            });
-        }
-        let values = builder.call(0, arguments.concat(), &result.slots());
-        let code = ir::Code { function: builder.finish(count, values), callees: vec![callee] };
         self.add(id, None, code, &[])
+    }
+
+    /// The first instance that has the code of `callee`, unless that is imported.
+    pub fn first_like(&self, callee: &Callee) -> Option<&Instance> {
+        let own = self.instances.iter().find(|instance| instance.callee == *callee)?;
+        self.instances.iter().find(|instance| instance.code == own.code)
     }
 }

@@ -122,6 +122,17 @@ impl Type {
         self.part().is_some_and(|part| part != Usize)
     }
 
+    /// What is inside all the arrays that this type nests; any other type itself.
+    pub fn element(&self) -> &Type {
+        if let Type::Array(element, _) = self { element.element() } else { self }
+    }
+
+    /// The lengths of the arrays around its [`element`](Self::element), outermost first.
+    pub fn core(&self) -> Vec<usize> {
+        let Type::Array(element, _) = self else { return Vec::new() };
+        [vec![self.length().unwrap_or(0) as usize], element.core()].concat()
+    }
+
     /// The fields of a tuple; any other type is its own only field.
     pub fn fields(&self) -> &[Type] {
         match self {

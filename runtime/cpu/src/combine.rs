@@ -266,11 +266,10 @@ impl<'s> Combiner<'s> {
         let build = || {
             let (builder, mut results) = (&mut Builder::new(self.scratch), Nodes::new());
             let all = self.guard.is_none()
-                && self.accumulators.iter().all(|one| {
-                    let rows =
-                        std::array::from_fn(|_| builder.input(one.state()[0].held().size(), None));
-                    builder.apply_to_eight(&one.combine, rows, &mut results)
-                });
+                && self
+                    .accumulators
+                    .iter()
+                    .all(|one| builder.apply_to_eight(&one.combine, &mut results));
             all.then(|| builder.link(&mut results, Results::Written, usize::MAX))
         };
         self.eight.get_or_init(build).as_ref()

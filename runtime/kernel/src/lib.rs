@@ -41,8 +41,10 @@ pub mod __private {
     pub use ufunc_macros::expand;
 
     pub use crate::cpu::columns::Parts;
+    pub use crate::cpu::cores::Planes;
     pub use crate::cpu::elementwise::{Elementwise, code};
     pub use crate::cpu::lookup::{Table, TableElement, lookup};
+    pub use crate::cpu::states::combining_code;
     pub use crate::cpu::update::{binary_code, reorderable_code};
     pub use crate::cpu::{Assertion, Checked, ScalarFunction, lanes, scalar, vector};
     pub use crate::record::Record;

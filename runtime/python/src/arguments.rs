@@ -33,9 +33,12 @@ impl Method {
         }
     }
 
-    /// The keywords. Those of a reduction can be given by position too, in this order.
-    fn keywords(self) -> &'static [&'static str] {
+    /// The keywords. Those of `reduce` and its kin can be given by position too, in this order.
+    fn keywords(self, ufunc: &Ufunc) -> &'static [&'static str] {
         match self {
+            Method::Call if ufunc.is_reduction() => {
+                &["axis", "out", "keepdims", "where", "casting", "dtype"]
+            }
             Method::Call | Method::Outer => {
                 &["out", "where", "casting", "order", "dtype", "subok", "signature"]
             }
@@ -102,17 +105,18 @@ impl<'py> Arguments<'py> {
 
     #[inline]
     pub fn add_keywords(&mut self, keywords: &Bound<'py, PyDict>) -> PyResult<()> {
+        let known = self.method.keywords(self.ufunc);
         for (key, value) in keywords {
             let key = key.cast::<PyString>()?.to_str()?;
             // A parameter hides NumPy's keyword of the same name, which has substitutes.
             if let Some(param) = self.ufunc.params().find(|param| param.argument == key) {
                 self.params.push((param.argument, value));
-            } else if key == "sig" && self.method.keywords().contains(&"signature") {
+            } else if key == "sig" && known.contains(&"signature") {
                 if keywords.contains("signature")? {
                     return Err(self.misuse("got both 'sig' and 'signature'"));
                 }
                 self.keywords.push(("signature", value));
-            } else if let Some(name) = self.method.keywords().iter().find(|&&name| name == key) {
+            } else if let Some(name) = known.iter().find(|&&name| name == key) {
                 self.keywords.push((name, value));
             } else {
                 return Err(self.misuse(&format!("got an unexpected keyword argument '{key}'")));
@@ -126,6 +130,15 @@ impl<'py> Arguments<'py> {
     pub fn add_positional(&mut self, args: &Bound<'py, PyTuple>) -> PyResult<()> {
         let (nin, nout) = (self.ufunc.nin(), self.ufunc.nout());
         match self.method {
+            Method::Call if self.ufunc.is_reduction() => {
+                self.expect_count(args, nin, nin + 1)?;
+                let mut args = args.iter();
+                self.inputs.extend(args.by_ref().take(nin));
+                if args.len() > 0 && self.keyword("axis").is_some() {
+                    return Err(self.misuse("got multiple values for argument 'axis'"));
+                }
+                self.keywords.extend(args.map(|axis| ("axis", axis)));
+            }
             Method::Call => {
                 self.expect_count(args, nin, nin + nout)?;
                 let mut args = args.iter();
@@ -148,7 +161,7 @@ impl<'py> Arguments<'py> {
     fn name_positional(&mut self, args: &Bound<'py, PyTuple>) -> PyResult<()> {
         // NumPy's wrappers pass this for an argument that their caller left out.
         static NO_VALUE: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-        let names = self.method.keywords();
+        let names = self.method.keywords(self.ufunc);
         self.expect_count(args, 0, names.len())?;
         for (&name, value) in names.iter().zip(args) {
             if self.keyword(name).is_some() {

@@ -1,4 +1,4 @@
-//! The elementwise call, and the query of the loop that one would run.
+//! The call, and the query of the loop that one would run.
 
 use numpy::{PyArrayDescr, PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::exceptions::PyTypeError;
@@ -138,7 +138,7 @@ pub fn with_keywords<'a>(mut call: Call<'a>, arguments: &Arguments<'_>) -> PyRes
         let signature = dtype::parse_signature(arguments.ufunc, signature)?;
         call = call.options(Options::new().signature(signature));
     }
-    Ok(call)
+    crate::methods::with_axes(call, arguments)
 }
 
 /// The runtime sees only native copies, so this is the one cast that it cannot refuse itself.

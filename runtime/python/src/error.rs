@@ -37,6 +37,8 @@ fn exception(error: Error) -> PyErr {
         Error::OutOfRange { .. } => PyOverflowError::new_err(message),
         Error::Axis { axis, ndim, .. } => AxisError::new_err((axis, ndim)),
         Error::Index { .. } | Error::Indexing(_) => PyIndexError::new_err(message),
+        // As NumPy's do.
+        Error::Assertion { ufunc: "nanargmin" | "nanargmax", .. } => PyValueError::new_err(message),
         Error::Assertion { .. } => PyAssertionError::new_err(message),
         Error::OutOfMemory { .. } => PyMemoryError::new_err(message),
         Error::NoGpu | Error::Device { .. } | Error::Unsupported { .. } => {

@@ -3,7 +3,7 @@
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyTuple};
-use ufunc_runtime::{Array, ArrayRef, DType, Device, MAX_DIMS, Reduce, Ufunc};
+use ufunc_runtime::{Array, ArrayRef, Call, DType, Device, MAX_DIMS, Reduce, Ufunc};
 
 use crate::arguments::{Arguments, Method};
 use crate::call::{MIN_DETACHED_LEN, detach_if, has_long_table, is_long};
@@ -17,6 +17,9 @@ use crate::params::params;
 /// Refuses a method that `ufunc` cannot have, before its arguments are looked at.
 #[inline]
 pub fn check_arity(ufunc: &Ufunc, method: Method) -> PyResult<()> {
+    if method != Method::Call {
+        ufunc.expect_elementwise(method.name()).or_raise()?;
+    }
     let needed = match method {
         Method::Call | Method::At => return Ok(()),
         _ if ufunc.nin() != 2 => "two inputs",
@@ -139,6 +142,21 @@ pub fn with_reduce_keywords<'a>(
             Value::Array(_) => return Err(PyTypeError::new_err("`initial` must be one number")),
         },
     })
+}
+
+/// Applies the keywords that only a call of a `#[reduction]` has.
+pub fn with_axes<'a>(mut call: Call<'a>, arguments: &Arguments<'_>) -> PyResult<Call<'a>> {
+    if arguments.keyword("axis").is_some() {
+        call = match axes(arguments)? {
+            Axes::One(axis) => call.axis(axis),
+            Axes::Several(axes) => call.axes(axes),
+            Axes::All => call.all_axes(),
+        };
+    }
+    match arguments.keyword("keepdims") {
+        Some(keepdims) => Ok(call.keepdims(keepdims.is_truthy()?)),
+        None => Ok(call),
+    }
 }
 
 /// The keyword `axis`.

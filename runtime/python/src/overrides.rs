@@ -24,7 +24,7 @@ pub fn find<'py>(arguments: &Arguments<'py>) -> PyResult<Vec<Override<'py>>> {
             || operand.is_exact_instance_of::<PyFloat>()
             || operand.is_exact_instance_of::<PyInt>()
             || operand.is_instance_of::<DeviceView>();
-        if !is_plain {
+        if !is_plain && (!arguments.ufunc.is_reduction() || takes_reductions(operand, arguments)?) {
             insert(operand, &mut found)?;
         }
     }
@@ -33,6 +33,18 @@ pub fn find<'py>(arguments: &Arguments<'py>) -> PyResult<Vec<Override<'py>>> {
         insert(table, &mut found)?;
     }
     Ok(found)
+}
+
+/// Other libraries would take the call of a `#[reduction]` for an elementwise one. So their arrays are
+/// converted to NumPy's, unless that would drop a mask.
+fn takes_reductions(operand: &Bound<'_, PyAny>, arguments: &Arguments<'_>) -> PyResult<bool> {
+    let py = operand.py();
+    if operand.is_instance_of::<PyUntypedArray>()
+        && py.import("numpy.ma")?.call_method1("is_masked", (operand,))?.is_truthy()?
+    {
+        return Err(arguments.misuse("ignores masks; pass x.data and where=~x.mask"));
+    }
+    Ok(operand.is_instance_of::<Traced>())
 }
 
 fn insert<'py>(operand: &Bound<'py, PyAny>, found: &mut Vec<Override<'py>>) -> PyResult<()> {

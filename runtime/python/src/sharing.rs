@@ -6,6 +6,8 @@
 //! and the package `ufuncs` rebuilds the tables for its own runtime. Python never unloads an
 //! extension, so the kernels stay valid.
 
+mod reduction;
+
 use std::collections::HashMap;
 use std::iter::zip;
 use std::sync::atomic::AtomicBool;
@@ -18,6 +20,7 @@ use ufunc_runtime::__private::SpecialCase;
 use ufunc_runtime::__private::table::{self, Constant, HeldType, HeldTypes, Kernel, RawCode};
 use ufunc_runtime::{DType, Ufunc};
 
+use self::reduction::Reduction;
 use crate::device::DeviceView;
 use crate::ufunc::PyUfunc;
 
@@ -58,7 +61,13 @@ fn adopt<'py>(
     let cases = leak_each(std::mem::take(&mut description.special_cases), |(input, value, one)| {
         SpecialCase { input, value, replacement: leak(one.rebuild()) }
     });
-    PyUfunc::create(leak(Ufunc::new(leak(description.rebuild())).with_special_cases(cases)), home)
+    let reduction = description.reduction.take().map(|reduction| leak(reduction.rebuild()));
+    let definition = leak(description.rebuild());
+    let ufunc = match reduction {
+        Some(reduction) => Ufunc::reducing(definition, reduction),
+        None => Ufunc::new(definition).with_special_cases(cases),
+    };
+    PyUfunc::create(leak(ufunc), home)
 }
 
 /// A [`table::Definition`]. Dtypes are positions in [`DType::ALL`], and fragments in `fragments`.
@@ -80,6 +89,8 @@ pub(crate) struct Description {
     /// An input's index, its value, and the function that then takes over.
     #[pyo3(default)]
     special_cases: Vec<(usize, f64, Description)>,
+    #[pyo3(default)]
+    reduction: Option<Reduction>,
 }
 
 #[derive(FromPyObject, IntoPyObject)]
@@ -132,7 +143,16 @@ enum Number {
 
 impl Description {
     pub fn of(ufunc: &Ufunc) -> Description {
-        let definition = ufunc.definition();
+        let special_case =
+            |case: &SpecialCase| (case.input, case.value, Description::of_table(case.replacement));
+        Description {
+            special_cases: ufunc.special_cases().iter().map(special_case).collect(),
+            reduction: ufunc.reduction().map(Reduction::of),
+            ..Description::of_table(ufunc.definition())
+        }
+    }
+
+    fn of_table(definition: &table::Definition) -> Description {
         let mut fragments = Fragments::default();
         let params = definition.params.iter().map(|param| Param {
             name: param.name.into(),
@@ -142,9 +162,6 @@ impl Description {
         let rules = definition.rules.iter().map(|rule| {
             (rule.inputs.iter().map(|dtypes| positions(dtypes)).collect(), rule.target)
         });
-        let special_case = |case: &SpecialCase| {
-            (case.input, case.value, Description::of(&Ufunc::new(case.replacement)))
-        };
         Description {
             name: definition.name.into(),
             docs: definition.docs.into(),
@@ -157,7 +174,8 @@ impl Description {
             reorderable: definition.reorderable,
             widen: definition.widen,
             fragments: fragments.described,
-            special_cases: ufunc.special_cases().iter().map(special_case).collect(),
+            special_cases: Vec::new(),
+            reduction: None,
         }
     }
 
@@ -182,14 +200,15 @@ impl Description {
             is_table: param.is_table,
             variants: leak_each(param.variants, |(name, value)| (&*name.leak(), value)),
         });
+        let cores = leak_each(self.cores, |core| &*core.leak());
         table::Definition {
             name: self.name.leak(),
             docs: self.docs.leak(),
             inputs: leak_each(self.inputs, |name| &*name.leak()),
             outputs: self.outputs,
-            cores: leak_each(self.cores, |core| &*core.leak()),
+            cores,
             params,
-            loops: leak_each(self.loops, |one| one.rebuild(params, &fragments)),
+            loops: leak_each(self.loops, |one| one.rebuild(params, cores, &fragments)),
             rules: leak_each(self.rules, |(inputs, target)| table::Rule {
                 inputs: leak_each(inputs, dtypes),
                 target,
@@ -224,6 +243,7 @@ impl Loop {
     fn rebuild(
         self,
         declared: &[table::Param],
+        cores: &[&[usize]],
         fragments: &[&'static table::Fragment],
     ) -> table::Loop {
         // SAFETY: `Loop::of` took the address from a `Kernel` of the same version. Its calling
@@ -234,7 +254,11 @@ impl Loop {
         let params = leak_each(self.params, |(dtype, default)| {
             (DType::ALL[dtype], default.map(Number::rebuild))
         });
-        let operands = |dtypes: &[DType]| held_types(dtypes.iter().map(|&dtype| (dtype, false)));
+        let operands = |dtypes: &[DType], cores: &[&[usize]]| {
+            held_types(
+                zip(dtypes, cores).map(|(&dtype, core)| (dtype, core.iter().product(), false)),
+            )
+        };
         let raw = RawCode {
             kernel: kernel(self.kernel),
             in_place: self.in_place.map(kernel),
@@ -245,9 +269,11 @@ impl Loop {
             data: std::ptr::with_exposed_provenance(self.data),
             fragment: fragments[self.fragment],
             profile: table::Profile { cost, defers, needs_fma },
-            inputs: operands(inputs),
-            outputs: operands(outputs),
-            params: held_types(zip(params, declared).map(|(one, param)| (one.0, param.is_table))),
+            inputs: operands(inputs, cores),
+            outputs: operands(outputs, &cores[inputs.len()..]),
+            params: held_types(
+                zip(params, declared).map(|(one, param)| (one.0, 1, param.is_table)),
+            ),
         };
         // SAFETY: the extension's `Ufunc::new` checked that the kernels have these types, and Python
         // never unloads it.
@@ -310,11 +336,11 @@ impl Number {
     }
 }
 
-/// The types in which a kernel takes values, or tables, of these dtypes.
-fn held_types(all: impl DoubleEndedIterator<Item = (DType, bool)>) -> HeldTypes {
-    all.rfold(None, |rest, (dtype, is_table)| {
+/// The types in which a kernel takes values, or tables, of these dtypes and core lengths.
+fn held_types(all: impl DoubleEndedIterator<Item = (DType, usize, bool)>) -> HeldTypes {
+    all.rfold(None, |rest, (dtype, len, is_table)| {
         let dtype = if is_table && dtype == DType::Bool { DType::U8 } else { dtype.held() };
-        Some(leak(HeldType { dtype, is_table, rest }))
+        Some(leak(HeldType { dtype, len, is_table, rest }))
     })
 }
 

@@ -12,13 +12,30 @@ pub fn usage(ufunc: &Ufunc) -> String {
     let params = by_argument(ufunc).into_iter().map(|param| {
         format!("{}{}, ", param.argument, if param.has_default { "=..." } else { "" })
     });
-    format!(
-        "{}({}, /, out=None, *, {}where=True, casting='same_kind', order='K', dtype=None, \
-         subok=True, signature=None)",
-        ufunc.name(),
-        ufunc.input_names().join(", "),
-        String::from_iter(params),
-    )
+    let (name, inputs, params) =
+        (ufunc.name(), ufunc.input_names().join(", "), String::from_iter(params));
+    match ufunc.reduction() {
+        Some(reduction) => format!(
+            "{name}({inputs}, /, axis={}, *, {params}out=None, keepdims=False, where=True, \
+             casting='same_kind', dtype=None)",
+            reduction.axis.map_or("None".into(), |axis| axis.to_string())
+        ),
+        None => format!(
+            "{name}({inputs}, /, out=None, *, {params}where=True, casting='same_kind', order='K', \
+             dtype=None, subok=True, signature=None)"
+        ),
+    }
+}
+
+/// NumPy's `signature` string, if an operand has core dimensions.
+pub fn of_cores(ufunc: &Ufunc) -> Option<String> {
+    let list = |cores: &[&[usize]]| {
+        let lengths = |core: &[usize]| Vec::from_iter(core.iter().map(usize::to_string)).join(",");
+        Vec::from_iter(cores.iter().map(|core| format!("({})", lengths(core)))).join(",")
+    };
+    let (inputs, outputs) = ufunc.core_shapes().split_at(ufunc.nin());
+    let has_cores = ufunc.core_shapes().iter().any(|core| !core.is_empty());
+    has_cores.then(|| format!("{}->{}", list(inputs), list(outputs)))
 }
 
 /// An `inspect.Signature`. A parameter's default shows as `None`, which a call takes to mean it.
@@ -33,24 +50,32 @@ pub fn inspect<'py>(py: Python<'py>, ufunc: &Ufunc) -> PyResult<Bound<'py, PyAny
         1 => none.clone(),
         count => PyTuple::new(py, vec![&none; count])?.into_any(),
     };
-    let options = [
-        ("where", true.into_bound_py_any(py)?),
-        ("casting", "same_kind".into_bound_py_any(py)?),
-        ("order", "K".into_bound_py_any(py)?),
-        ("dtype", none.clone()),
-        ("subok", true.into_bound_py_any(py)?),
-        ("signature", none.clone()),
-    ];
+    let (mask, casting) =
+        (("where", true.into_bound_py_any(py)?), ("casting", "same_kind".into_bound_py_any(py)?));
+    // The one that can follow the inputs, and the others.
+    let (first, options) = match ufunc.reduction() {
+        Some(reduction) => {
+            let keepdims = ("keepdims", false.into_bound_py_any(py)?);
+            let options = vec![("out", out), keepdims, mask, casting, ("dtype", none.clone())];
+            (("axis", reduction.axis.into_bound_py_any(py)?), options)
+        }
+        None => {
+            let (order, subok) =
+                (("order", "K".into_bound_py_any(py)?), ("subok", true.into_bound_py_any(py)?));
+            let (dtype, signature) = (("dtype", none.clone()), ("signature", none.clone()));
+            (("out", out), vec![mask, casting, order, dtype, subok, signature])
+        }
+    };
     let is_param = |name: &str| ufunc.params().any(|param| param.argument == name);
 
     let mut all = Vec::new();
     for &name in ufunc.input_names() {
-        let is_taken = name == "out" || options.iter().any(|(option, _)| *option == name);
+        let is_taken = name == first.0 || options.iter().any(|(option, _)| *option == name);
         let name = format!("{name}{}", if is_taken { "_" } else { "" });
         all.push(parameter(&name, "POSITIONAL_ONLY", &required)?);
     }
-    if !is_param("out") {
-        all.push(parameter("out", "POSITIONAL_OR_KEYWORD", &out)?);
+    if !is_param(first.0) {
+        all.push(parameter(first.0, "POSITIONAL_OR_KEYWORD", &first.1)?);
     }
     // A parameter such as `lambda` can be given only in a dict.
     let mut has_reserved_name = false;

@@ -271,10 +271,10 @@ impl PyUfunc {
         }
     }
 
-    /// Always `None`: the function has no core dimensions.
+    /// The core dimensions, as in `(3),(3)->(3)`, or `None` if there are none.
     #[getter]
-    fn signature(&self) -> Option<&'static str> {
-        None
+    fn signature(&self) -> Option<String> {
+        signature::of_cores(self.ufunc)
     }
 
     /// What `inspect.signature` gives.
@@ -287,6 +287,11 @@ impl PyUfunc {
     #[getter(_params)]
     fn carried_params(&self) -> Option<&Py<PyDict>> {
         self.bound.as_ref().map(|(_, params)| params)
+    }
+
+    #[getter(_is_reduction)]
+    fn is_reduction(&self) -> bool {
+        self.ufunc.is_reduction()
     }
 
     /// The names of the parameters that are lookup tables.

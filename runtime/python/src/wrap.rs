@@ -61,7 +61,8 @@ fn new_result<'py>(
 /// priority 0 and lose ties.
 fn find_wrapper<'a, 'py>(arguments: &'a Arguments<'py>) -> PyResult<Option<&'a Bound<'py, PyAny>>> {
     let py = arguments.py;
-    if !arguments.keyword("subok").map_or(Ok(true), |subok| subok.extract())? {
+    let allows = arguments.keyword("subok").map_or(Ok(true), |subok| subok.extract())?;
+    if !allows || arguments.ufunc.is_reduction() {
         return Ok(None);
     }
     // The indices of `reduceat` have no say.
@@ -93,7 +94,7 @@ fn context<'py>(
     index: usize,
 ) -> PyResult<Option<Bound<'py, PyTuple>>> {
     let py = arguments.py;
-    if !matches!(arguments.method, Method::Call | Method::Outer) {
+    if !matches!(arguments.method, Method::Call | Method::Outer) || arguments.ufunc.is_reduction() {
         return Ok(None);
     }
     let outputs = arguments.given_outputs()?.into_iter().flatten();

@@ -257,6 +257,38 @@ impl<'a, T: Element> From<&'a mut [T]> for ArrayViewMut<'a> {
     }
 }
 
+/// Views of a slice of arrays, whose lengths are the last axes.
+macro_rules! nested_slices {
+    ($($row:ty: $($len:ident),+;)+) => {$(
+        impl<'a, T: Element, $(const $len: usize),+> From<&'a [$row]> for ArrayView<'a> {
+            fn from(rows: &'a [$row]) -> Self {
+                let raw = nested::<T>(NonNull::from(rows).cast(), &[rows.len(), $($len),+]);
+                ArrayView { raw, borrow: PhantomData }
+            }
+        }
+
+        impl<'a, T: Element, $(const $len: usize),+> From<&'a mut [$row]> for ArrayViewMut<'a> {
+            fn from(rows: &'a mut [$row]) -> Self {
+                let shape = [rows.len(), $($len),+];
+                ArrayViewMut { raw: nested::<T>(NonNull::from(rows).cast(), &shape), borrow: PhantomData }
+            }
+        }
+    )+};
+}
+
+nested_slices! {
+    [T; N]: N;
+    [[T; N]; M]: M, N;
+}
+
+/// The elements from `start` on, which fill `shape` in row-major order.
+fn nested<T: Element>(start: NonNull<T>, shape: &[usize]) -> ArrayRef {
+    let stride = |axis: usize| shape[axis + 1..].iter().product::<usize>() as isize;
+    let layout =
+        Layout { shape: shape.into(), strides: (0..shape.len()).map(stride).collect(), offset: 0 };
+    ArrayRef { memory: Memory::Host(start.cast()), dtype: T::DTYPE, layout }
+}
+
 impl<'a> From<ArrayViewMut<'a>> for ArrayView<'a> {
     #[inline]
     fn from(view: ArrayViewMut<'a>) -> Self {

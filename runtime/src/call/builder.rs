@@ -14,7 +14,7 @@ macro_rules! __builder_methods {
             self.0.run_fixed().map(|[$($output),+]| ($($output),+))
         }
 
-        /// Makes the call a step of a formula, which runs later. It can have no mask.
+        /// Makes the call a step of a formula, which runs later. Only a reduction can have a mask.
         #[allow(unused_parens, clippy::double_parens, clippy::type_complexity)]
         pub fn run_lazy(self) -> ($($crate::__builder_methods!(@expr $a $output)),+) {
             let [$($output),+] = self.0.run_lazy_fixed();
@@ -33,7 +33,7 @@ macro_rules! __builder_methods {
 
         $crate::__builder_methods! { @forward
             /// Computes only where the `bool` operand `mask` is true. Elsewhere a given output
-            /// keeps its values, and a new one is zero.
+            /// keeps its values, and a new one is zero. A reduction leaves those elements out.
             mask(mask: impl ::core::convert::Into<$crate::Operand<$a>>)
             /// Limits the conversions of inputs and outputs. The default is `SameKind`.
             casting(casting: $crate::Casting)
@@ -51,6 +51,26 @@ macro_rules! __builder_methods {
             param(name: &::core::primitive::str, value: impl ::core::convert::Into<$crate::Operand<$a>>)
             /// Sets the remaining options, such as `signature`.
             options(options: $crate::Options)
+        }
+    };
+    (@reduction $a:lifetime; $($output:ident)+) => {
+        $crate::__builder_methods!($a; $($output)+);
+
+        /// Makes the reduction a step of a formula, as `run_lazy` does.
+        #[allow(unused_parens, clippy::double_parens, clippy::type_complexity)]
+        pub fn lazy(self) -> ($($crate::__builder_methods!(@expr $a $output)),+) {
+            self.run_lazy()
+        }
+
+        $crate::__builder_methods! { @forward
+            /// Reduces along `axis`, which counts from the end if it is negative.
+            axis(axis: ::core::primitive::isize)
+            /// Reduces along each of `axes`.
+            axes(axes: impl ::core::convert::AsRef<[::core::primitive::isize]>)
+            /// Reduces along every axis, which is the default unless the definition names one.
+            all_axes()
+            /// Whether the reduced axes stay in the results, with length 1. By default they do not.
+            keepdims(keep: ::core::primitive::bool)
         }
     };
     (@forward $($(#[$docs:meta])+ $method:ident($($name:ident: $type:ty),*))+) => {$(

@@ -19,7 +19,7 @@ use crate::{Array, ArrayRef, Device, Order, Scalar, Ufunc};
 #[inline]
 pub fn plain_shortcut(ufunc: &Ufunc, operands: &[Run], len: usize) -> Option<Shortcut> {
     let mut types = OnStack::new();
-    for operand in operands.get(..ufunc.nin())? {
+    for operand in operands.get(..ufunc.nin()).filter(|_| !ufunc.is_reduction())? {
         types.push(match *operand {
             Run::Elements(dtype, _) => InputType::Strong(dtype),
             Run::Number(scalar) => InputType::of(&scalar),

@@ -2,14 +2,15 @@
 
 use super::Call;
 use super::run::Arrays;
-use crate::error::Result;
+use crate::error::{self, Result};
 use crate::expr::Settings;
 use crate::formula::{Step, StepKind};
 use crate::operand::Given;
 use crate::{ArrayRef, Expr, Operand, Scalar};
 
 impl<'a> Call<'a> {
-    /// The call as a step of a formula, with an [`Expr`] for each output. It can have no mask.
+    /// The call as a step of a formula, with an [`Expr`] for each output. Only a reduction can have a
+    /// mask.
     pub fn run_lazy(&self) -> Vec<Expr<'a>> {
         let settings = Settings {
             device: self.device.clone(),
@@ -34,6 +35,7 @@ impl<'a> Call<'a> {
             signature,
             casting: self.casting,
             order: self.order,
+            over: self.over.clone(),
         };
         Step::new(self.ufunc, kind, self.inputs.iter().cloned(), &self.params, self.mask.clone())
     }
@@ -50,8 +52,18 @@ impl<'a> Call<'a> {
         given: &[Option<&ArrayRef>],
         results: &mut Arrays,
     ) -> Result<()> {
-        if self.mask.is_none() {
-            results.extend(Expr::execute(&self.run_lazy(), given, self.casting)?);
+        if self.mask.is_none() || self.over.is_some() {
+            let exprs = self.run_lazy();
+            // A formula would broadcast a reduction's result to the output.
+            for (expr, output) in exprs.iter().zip(given).filter(|_| self.over.is_some()) {
+                if let Some(output) = output
+                    && let Ok(shape) = expr.shape()
+                    && shape != output.shape()
+                {
+                    return Err(error::output_shape(&shape, output.shape()));
+                }
+            }
+            results.extend(Expr::execute(&exprs, given, self.casting)?);
             return Ok(());
         }
         // A mask keeps elements from this function alone, so the operands are computed whole.

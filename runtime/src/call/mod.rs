@@ -1,4 +1,4 @@
-//! One elementwise call: operands and options are gathered here, and `run` carries them out.
+//! One call: operands and options are gathered here, and `run` carries them out.
 
 mod builder;
 mod direct;
@@ -11,6 +11,7 @@ use smallvec::SmallVec;
 pub use self::direct::plain_shortcut;
 use self::params::Arguments;
 use crate::error::Result;
+use crate::methods::reduction::{Axes, Reduction};
 use crate::{
     Array, ArrayRef, ArrayViewMut, Casting, DType, Device, Event, IntoOutputs, Operand, Order,
     Signature, Ufunc,
@@ -46,6 +47,8 @@ pub struct Call<'a> {
     after: Vec<Event>,
     strict: bool,
     options: Options,
+    /// The axes, if any were named or the ufunc is a reduction. Boxed, since every call moves this.
+    over: Option<Box<Reduction>>,
 }
 
 /// The options of a call that have no builder method of their own, and so take no name from a
@@ -93,17 +96,48 @@ impl<'a> Call<'a> {
             after: Vec::new(),
             strict: false,
             options: Options::new(),
+            over: ufunc.reduction.map(|reduction| {
+                Box::new(Reduction::over(reduction.axis.map_or(Axes::All, Axes::One)))
+            }),
         };
         inputs.into_iter().for_each(|input| call.inputs.push(input));
         call
     }
 
     /// Computes only where the `bool` operand `mask` is true: NumPy's `where`. Elsewhere a given
-    /// output keeps its values, and a new one is zero.
+    /// output keeps its values, and a new one is zero. A reduction leaves those elements out.
     #[inline]
     pub fn mask(mut self, mask: impl Into<Operand<'a>>) -> Self {
         self.mask = Some(mask.into());
         self
+    }
+
+    /// Makes a `#[reduction]` run along `axis`, which counts from the end if it is negative.
+    pub fn axis(mut self, axis: isize) -> Self {
+        self.over().axes = Axes::One(axis);
+        self
+    }
+
+    /// Makes a `#[reduction]` run along each of `axes`.
+    pub fn axes(mut self, axes: impl AsRef<[isize]>) -> Self {
+        self.over().axes = Axes::Several(axes.as_ref().into());
+        self
+    }
+
+    /// Makes a `#[reduction]` run along every axis, as it does unless its definition names one.
+    pub fn all_axes(mut self) -> Self {
+        self.over().axes = Axes::All;
+        self
+    }
+
+    /// Whether the axes of a `#[reduction]` stay in its results, with length 1. By default they do not.
+    pub fn keepdims(mut self, keep: bool) -> Self {
+        self.over().keepdims = keep;
+        self
+    }
+
+    fn over(&mut self) -> &mut Reduction {
+        self.over.get_or_insert_with(|| Box::new(Reduction::over(Axes::All)))
     }
 
     /// Limits the conversions of inputs and outputs. The default is [`Casting::SameKind`].

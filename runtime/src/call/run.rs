@@ -75,7 +75,7 @@ impl Call<'_> {
     /// Runs the call. `given` has an entry for each output, and its arrays may be written; for each
     /// `None`, a new array is appended to `results`.
     pub(super) fn execute(&self, given: &[Option<&ArrayRef>], results: &mut Arrays) -> Result<()> {
-        if self.has_formula() {
+        if self.over.is_some() || self.has_formula() {
             return self.execute_formula(given, results);
         }
         let (mut inputs, mut types) = (OnStack::new(), OnStack::new());

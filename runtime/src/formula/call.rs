@@ -2,7 +2,7 @@
 
 use std::iter::zip;
 
-use ufunc_plan::schedule::Edge;
+use ufunc_plan::schedule::{Binding, Edge};
 use ufunc_plan::{Dims, Function, Layout, axes};
 
 use super::{Formula, Kind, Step, StepKind, Term};
@@ -29,17 +29,9 @@ impl Formula<'_> {
         inputs: &[Term],
         tables: &[Term],
     ) -> Result<Vec<Term>> {
-        let StepKind::Call { dtype, signature, casting, order } = &step.kind else {
-            unreachable!("the step is a call")
-        };
-        let ufunc = step.ufunc;
-        let table_dtypes = Vec::from_iter(
-            zip(&step.tables, tables).filter_map(|(&index, table)| Some((index, table.dtype()?))),
-        );
-        let request =
-            Request { dtype: *dtype, signature, casting: *casting, tables: &table_dtypes };
-        let (selected, inputs) = self.inputs(ufunc, inputs, &request)?;
-        let params = self.bind(step, selected, tables)?;
+        let StepKind::Call { order, .. } = &step.kind else { unreachable!("the step is a call") };
+        let (ufunc, (selected, inputs, params)) =
+            (step.ufunc, self.operands(step, inputs, tables)?);
         let cores = &ufunc.definition.cores[inputs.edges.len()..];
         let results = zip(selected.outputs, cores)
             .map(|(&dtype, core)| Ok((dtype, inputs.layout(*order, core, dtype)?)));
@@ -55,8 +47,27 @@ impl Formula<'_> {
             .collect())
     }
 
+    /// The loop of a call, with its inputs and its parameters.
+    pub(super) fn operands<'t>(
+        &mut self,
+        step: &Step,
+        inputs: &'t [Term],
+        tables: &[Term],
+    ) -> Result<(&'static Loop, Inputs<'t>, Vec<Binding>)> {
+        let StepKind::Call { dtype, signature, casting, .. } = &step.kind else {
+            unreachable!("the step is a call")
+        };
+        let table_dtypes = Vec::from_iter(
+            zip(&step.tables, tables).filter_map(|(&index, table)| Some((index, table.dtype()?))),
+        );
+        let request =
+            Request { dtype: *dtype, signature, casting: *casting, tables: &table_dtypes };
+        let (selected, inputs) = self.inputs(step.ufunc, inputs, &request)?;
+        Ok((selected, inputs, self.bind(step, selected, tables)?))
+    }
+
     /// Picks the loop for `inputs`, and reads them.
-    pub(super) fn inputs<'t>(
+    fn inputs<'t>(
         &mut self,
         ufunc: &Ufunc,
         inputs: &'t [Term],

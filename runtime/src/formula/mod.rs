@@ -9,6 +9,7 @@
 mod call;
 mod plan;
 mod reduce;
+mod staged;
 mod step;
 mod store;
 mod unroll;

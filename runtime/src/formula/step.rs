@@ -33,6 +33,8 @@ pub(crate) enum StepKind {
         signature: Vec<Option<DType>>,
         casting: Casting,
         order: Order,
+        /// The axes of a `#[reduction]`.
+        over: Option<Box<Reduction>>,
     },
     /// With the dtype of a given output.
     Reduce(Reduction, Option<DType>),
@@ -67,6 +69,9 @@ impl Formula<'_> {
         let count = operands.len().saturating_sub(step.tables.len() + usize::from(step.is_masked));
         let (inputs, rest) = operands.split_at(count);
         let results = match (&step.kind, rest.split_at_checked(step.tables.len())) {
+            (StepKind::Call { over: Some(over), .. }, Some((tables, mask))) => {
+                self.staged(step, over, inputs, tables, mask.first())
+            }
             (StepKind::Call { .. }, Some((tables, []))) => self.call(step, inputs, tables),
             (StepKind::Reduce(options, output), Some((tables, mask))) => {
                 step.ufunc.expect_count("arrays", 1, inputs.len())?;

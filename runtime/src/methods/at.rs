@@ -119,6 +119,7 @@ impl<'a> At<'a> {
     /// The loop of an ordinary call on the target and the values, and those if they are one number.
     fn select(&self) -> Result<(&'static Loop, Option<Number>)> {
         let ufunc = self.settings.ufunc;
+        ufunc.expect_elementwise("at")?;
         ufunc.expect_one_output("at")?;
         match (ufunc.nin(), &self.values) {
             (1, None) | (2, Some(_)) => {}

@@ -9,7 +9,7 @@ mod at;
 pub(crate) mod indices;
 pub(crate) mod input;
 mod outer;
-mod product;
+pub(crate) mod product;
 mod reduce;
 mod reduceat;
 pub(crate) mod reduction;
@@ -71,7 +71,18 @@ impl Ufunc {
         At::new(self, target.into(), indices.into_indices())
     }
 
+    #[doc(hidden)]
+    pub fn expect_elementwise(&self, method: &str) -> Result<()> {
+        let other = match self.definition.cores.iter().any(|core| !core.is_empty()) {
+            _ if self.is_reduction() => "a reduction",
+            true => "one with core dimensions",
+            false => return Ok(()),
+        };
+        Err(self.invalid(format!("`{method}` needs an elementwise ufunc, not {other}")))
+    }
+
     fn expect_binary(&self, method: &str) -> Result<()> {
+        self.expect_elementwise(method)?;
         match self.nin() {
             2 => Ok(()),
             count => {

@@ -64,7 +64,7 @@ crate::ufunc!(
 );
 
 /// What takes the place of `plain`, if that is a reorderable product of floats, whoever defined it.
-pub(super) fn with_exponent_apart(plain: &Accumulator) -> Option<Combining> {
+pub(crate) fn with_exponent_apart(plain: &Accumulator) -> Option<Combining> {
     let dtype = plain.state()[0];
     let function = |ufunc: &Ufunc| {
         let selected = ufunc.definition.loops.iter().find(|one| one.inputs[0] == dtype)?;

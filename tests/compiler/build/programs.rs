@@ -14,6 +14,8 @@ use fastrand::Rng;
 /// Small programs hide fewer faults, and large ones try nesting and calls.
 const PROGRAMS: u64 = 240;
 const LARGE_PROGRAMS: u64 = 16;
+/// Some programs are also run on cores, and in a reduction.
+const WRAPPED_EVERY: u64 = 30;
 const TYPES: [&str; 11] =
     ["bool", "i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f32", "f64"];
 
@@ -22,15 +24,19 @@ type Type = &'static str;
 pub fn source(seed: u64) -> String {
     let mut text = String::new();
     for number in 0..PROGRAMS {
-        let [(ours, inputs), (reference, _)] = [false, true].map(|is_reference| {
+        let [(ours, inputs, outputs), (reference, ..)] = [false, true].map(|is_reference| {
             let random = Rng::with_seed(seed * PROGRAMS + number);
             Generator { random, is_reference, ..Generator::default() }
                 .program(number < LARGE_PROGRAMS)
         });
+        let inputs = inputs.join(", ");
+        let outputs = match number % WRAPPED_EVERY == WRAPPED_EVERY - 1 {
+            true => format!(", ({})", outputs.join(", ")),
+            false => String::new(),
+        };
         let _ = writeln!(
             text,
-            "program!(program{number}, ({}), {{ {ours} }}, {{ {reference} }});",
-            inputs.join(", ")
+            "program!(program{number}, ({inputs}), {{ {ours} }}, {{ {reference} }}{outputs});"
         );
     }
     text
@@ -67,7 +73,7 @@ struct Generator {
 }
 
 impl Generator {
-    fn program(mut self, is_large: bool) -> (String, Vec<Type>) {
+    fn program(mut self, is_large: bool) -> (String, Vec<Type>, Vec<Type>) {
         let mut text = self.items();
         let (helpers, depth) = if is_large { (2, 2) } else { (0, 0) };
         for number in 0..helpers {
@@ -78,7 +84,7 @@ impl Generator {
         let [inputs, outputs] =
             [4, 3].map(|count| (0..count).map(|_| self.any_type()).collect::<Vec<_>>());
         text += if self.is_reference { "pub " } else { "#[types] pub " };
-        (text + &self.function("compute", &inputs, &outputs, depth), inputs)
+        (text + &self.function("compute", &inputs, &outputs, depth), inputs, outputs)
     }
 
     fn function(&mut self, name: &str, inputs: &[Type], results: &[Type], depth: u32) -> String {

@@ -105,6 +105,21 @@ pub fn assert_fails_everywhere(ufunc: &'static Ufunc, inputs: &[Array], texts: &
     });
 }
 
+/// Asserts that `run` gives `expected` on every CPU level and the GPU. Any NaN equals another.
+#[track_caller]
+pub fn assert_on_each_device<const N: usize>(
+    run: impl Fn(&Device) -> Result<[Array; N], Error>,
+    expected: [Array; N],
+) {
+    on_each_device(|device| {
+        for (at, (found, expected)) in run(device).unwrap().iter().zip(&expected).enumerate() {
+            let found = found.to_device(&Device::cpu()).unwrap();
+            assert_eq!((found.dtype(), found.shape()), (expected.dtype(), expected.shape()));
+            assert_eq!(texts(&found), texts(expected), "output {at} on {device}");
+        }
+    });
+}
+
 fn run(
     ufunc: &'static Ufunc,
     inputs: &[Array],

@@ -16,6 +16,7 @@ dtypes, is always there. [For NumPy users](numpy.md) lists what differs from Num
 Loops are in search order. A dtype alone is a loop whose inputs and outputs all have it, and
 `T → bool` is a loop for each listed `T`. `int` is `i8` to `u64`, `float` is `f16`, `bf16`, `f32` and `f64`,
 `complex` is `c64` and `c128`, and `all` is those and `bool`. Parameters follow the semicolon.
+[Reductions](reductions.md) run along all axes unless a call names some.
 ";
 
 /// Runs of dtypes that have a name.

@@ -10,6 +10,7 @@ mod numbers;
 mod numpy_accuracy;
 mod numpy_values;
 mod random;
+mod reductions;
 mod result_types;
 mod same_bits;
 mod small_integers;

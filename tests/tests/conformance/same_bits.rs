@@ -1,7 +1,9 @@
 //! Every loop gives the same bits on every target, for special values and arbitrary bit patterns.
 
 use fastrand::Rng;
-use ufunc_tests::{Case, Failures, Target, Value, array, random_value, special_values};
+use ufunc_tests::{
+    Case, Failures, Target, Value, array, is_elementwise, random_value, special_values,
+};
 use ufuncs::{CATALOG, DType, Scalar, Ufunc, astype};
 
 /// The most combinations of special values that one loop gets.
@@ -22,7 +24,8 @@ macro_rules! families {
 
         #[test]
         fn every_function_of_numbers_is_covered() {
-            for entry in CATALOG.iter().filter(|entry| !entry.ufunc().params().any(|p| p.is_table)) {
+            let takes_numbers = |ufunc: &Ufunc| is_elementwise(ufunc) && !ufunc.params().any(|p| p.is_table);
+            for entry in CATALOG.iter().filter(|entry| takes_numbers(entry.ufunc())) {
                 assert!([$(stringify!($family)),+].contains(&entry.family()), "{entry:?}");
             }
         }

@@ -1,6 +1,6 @@
 //! Every function of 8-bit integers on all of its inputs, against unbounded arithmetic.
 
-use ufunc_tests::{Case, Failures, Format, Value, array};
+use ufunc_tests::{Case, Failures, Format, Value, array, is_elementwise};
 use ufuncs::{CATALOG, DType};
 
 #[test]
@@ -15,7 +15,7 @@ fn all_unsigned_inputs() {
 
 fn check_all(dtype: DType, range: std::ops::Range<i128>) {
     let mut failures = Failures::default();
-    for ufunc in CATALOG.iter().map(|entry| entry.ufunc()) {
+    for ufunc in CATALOG.iter().map(|entry| entry.ufunc()).filter(|ufunc| is_elementwise(ufunc)) {
         let Some(found) = ufunc.loops().find(|found| found.inputs().iter().all(|&d| d == dtype))
         else {
             continue;

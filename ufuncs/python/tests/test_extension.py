@@ -129,3 +129,22 @@ def test_another_version_of_the_package_is_refused_clearly(gpu):
     """)
     assert "turn cannot take a device array" in printed
     assert "version 99.0.0" in printed
+
+
+def test_core_dimensions(gpu):
+    assert geodesy.direction.signature == "(),()->(3)"
+    expected = [[0, 1, 0], [0, 0, 1]]
+    for move in (np.asarray, gpu):
+        found = geodesy.direction(move(np.array([0.0, 90.0])), 90)
+        np.testing.assert_allclose(np.asarray(found), expected, atol=1e-15)
+
+
+def test_a_reduction(gpu):
+    heights = np.float32([[5, 2, 2], [1, 7, 0]])
+    for move in (np.asarray, gpu):
+        mask = move(np.array([True, True, False]))
+        place, height = geodesy.lowest(move(heights), axis=1, where=mask, datum=0.5)
+        assert_same(np.asarray(place), np.uint32([1, 0]))
+        assert_same(np.asarray(height), np.float32([1.5, 0.5]))
+    assert geodesy.lowest(heights) == (5, 0)
+    assert pickle.loads(pickle.dumps(geodesy.lowest)) is geodesy.lowest

@@ -34,11 +34,13 @@ class Ufunc:
     @property
     def identity(self) -> complex | None: ...
     @property
-    def signature(self) -> None: ...
+    def signature(self) -> str | None: ...
     @property
     def __signature__(self) -> Signature: ...
     @property
     def _params(self) -> dict[str, Any] | None: ...
+    @property
+    def _is_reduction(self) -> bool: ...
     @property
     def _tables(self) -> list[str]: ...
     def __call__(
@@ -51,6 +53,8 @@ class Ufunc:
         dtype: DTypeLike | None = None,
         subok: bool = True,
         signature: _Signature = ...,
+        axis: SupportsIndex | tuple[SupportsIndex, ...] | None = ...,
+        keepdims: bool = False,
         **params: ArrayLike | None,
     ) -> Any: ...
     def outer(self, a: ArrayLike, b: ArrayLike, /, **kwargs: Any) -> Any: ...
@@ -353,3 +357,26 @@ bitwise_count: Ufunc
 # Lookup
 interp: Ufunc
 searchsorted: Ufunc
+
+# Vectors
+cross: Ufunc
+vecdot: Ufunc
+
+# Reductions
+argmin: Ufunc
+argmax: Ufunc
+mean: Ufunc
+var: Ufunc
+std: Ufunc
+count_nonzero: Ufunc
+logsumexp: Ufunc
+allclose: Ufunc
+nansum: Ufunc
+nanprod: Ufunc
+nanmin: Ufunc
+nanmax: Ufunc
+nanmean: Ufunc
+nanvar: Ufunc
+nanstd: Ufunc
+nanargmin: Ufunc
+nanargmax: Ufunc

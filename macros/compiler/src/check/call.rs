@@ -18,11 +18,11 @@ pub enum Target {
     Imported(Callee),
 }
 
-struct Candidate {
+pub(super) struct Candidate {
     generics: Vec<Type>,
-    arguments: Vec<Type>,
-    result: Type,
-    target: Target,
+    pub arguments: Vec<Type>,
+    pub result: Type,
+    pub target: Target,
 }
 
 impl<'s> Checker<'_, 's> {
@@ -36,7 +36,7 @@ impl<'s> Checker<'_, 's> {
     ) -> Option<Type> {
         let generics: Vec<Type> = generics.iter().map(|ty| self.written_type(ty)).collect();
         let given: Vec<Type> = arguments.iter().map(|argument| self.type_of(argument)).collect();
-        let mut candidates = self.candidates(&name_of(name));
+        let mut candidates = self.candidates(name);
         // A function with no instances has had its mistake reported.
         if candidates.is_empty() || given.iter().any(|ty| ty.contains(&|t| *t == Type::Invalid)) {
             return Some(self.invalid());
@@ -72,7 +72,7 @@ impl<'s> Checker<'_, 's> {
         Some(chosen.result)
     }
 
-    fn fits(
+    pub(super) fn fits(
         &self,
         candidate: &Candidate,
         generics: &[Type],
@@ -95,11 +95,16 @@ impl<'s> Checker<'_, 's> {
             .all(|(a, b)| trial.unify(a, b))
     }
 
-    fn candidates(&mut self, name: &str) -> Vec<Candidate> {
-        let (source, mut candidates) = (self.program.source, Vec::new());
+    /// None, if a mistake has been reported.
+    pub(super) fn candidates(&mut self, ident: &Ident) -> Vec<Candidate> {
+        let (source, name, mut candidates) = (self.program.source, name_of(ident), Vec::new());
         for (id, function) in source.functions.iter().enumerate() {
             if name_of(&function.name) != name {
                 continue;
+            }
+            if function.reduction.is_some() {
+                self.program.report.error(ident, crate::valid::not_callable(&name));
+                return Vec::new();
             }
             let mut instances = function.instances.clone();
             if function.role == Role::Local {

@@ -10,6 +10,7 @@ mod infer;
 mod method;
 mod operator;
 mod pattern;
+mod stage;
 mod structs;
 
 use std::collections::HashMap;
@@ -17,6 +18,7 @@ use std::fmt::Display;
 
 use infer::{Kind, Unknowns};
 use operator::Class;
+pub use stage::{Chosen, stage};
 
 use crate::ast::{Body, Expr, ExprId, Function, TypeExpr};
 use crate::ir::{Callee, Operand, Shape, Slot};

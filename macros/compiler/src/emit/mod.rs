@@ -8,7 +8,9 @@
 
 mod boundary;
 mod instance;
+mod kernel;
 mod lanes;
+mod reduction;
 mod rust;
 mod shared;
 mod spelling;
@@ -49,6 +51,7 @@ pub fn items(
     let surfaces = families.iter().map(|family| surface::items(family, request, is_complete));
     let mut variants = Vec::new();
     let tables = table::items(families, &paths, is_complete, &mut variants);
+    let reductions = reduction::items(families, &paths, is_complete, &mut variants);
     let lanes = lanes::items(variants, instances, &paths);
     let scalar_calls = families
         .iter()
@@ -64,6 +67,7 @@ pub fn items(
             #functions
             #lanes
             #tables
+            #reductions
             #groups
             #(#scalar_calls)*
             #type_uses

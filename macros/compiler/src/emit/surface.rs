@@ -5,7 +5,7 @@ use quote::{format_ident, quote};
 
 use super::spelling::number_type;
 use super::{definition, scaffold};
-use crate::ast::{Argument, TypeKind};
+use crate::ast::{Argument, Function, TypeKind};
 use crate::export::{Export, Signature};
 use crate::family::{Family, Member};
 use crate::leaves;
@@ -19,7 +19,8 @@ pub fn items(family: &Family, request: &Request, is_complete: bool) -> TokenStre
     let is_public = matches!(family.first().visibility, syn::Visibility::Public(_));
     let signatures: Vec<Signature> =
         family.members.iter().filter(|_| is_complete).filter_map(signature).collect();
-    let export = Export::Function(signatures);
+    let export =
+        if family.is_reduction() { Export::Reduction } else { Export::Function(signatures) };
     let callback = link::callback(name, is_public, &export);
     let hidden = quote! {
         #[doc(hidden)]
@@ -109,7 +110,7 @@ fn signature(member: &Member) -> Option<Signature> {
 
 fn loops(family: &Family) -> String {
     let describe =
-        |member: &Member| format!("`({}) -> {}`", list(family.inputs(member)), member.result);
+        |member: &Member| format!("`({}) -> {}`", list(family.inputs(member)), member.output);
     family.members.iter().map(describe).collect::<Vec<_>>().join(", ")
 }
 
@@ -200,7 +201,8 @@ impl Passed<'_> {
 }
 
 struct Surface<'a> {
-    name: &'a Ident,
+    function: &'a Function,
+    /// The index is none of them.
     arguments: Vec<Passed<'a>>,
     outputs: usize,
 }
@@ -233,8 +235,13 @@ impl<'a> Surface<'a> {
                 concrete: first.filter(|ty| is_written_out && ty.is_dtype()).filter(is_shared),
             }
         };
-        let arguments = family.first().arguments.iter().enumerate().map(passed).collect();
-        Surface { name: family.name(), arguments, outputs: family.first().outputs }
+        let arguments = family.first().arguments.iter().enumerate();
+        let arguments = arguments.filter(|(_, one)| one.is_param || !one.is_index).map(passed);
+        Surface {
+            function: family.first(),
+            arguments: arguments.collect(),
+            outputs: family.outputs(),
+        }
     }
 
     fn required(&self) -> impl Iterator<Item = &Passed<'a>> {
@@ -256,7 +263,7 @@ impl<'a> Surface<'a> {
     }
 
     fn function(&self, runtime: &TokenStream) -> TokenStream {
-        let (name, rt) = (self.name, quote!(#runtime::__private));
+        let (name, rt) = (&self.function.name, quote!(#runtime::__private));
         let declarations =
             self.required().map(|passed| passed.declaration_through(&rt, &definition(name)));
         let (names, arrays) = (
@@ -272,11 +279,15 @@ impl<'a> Surface<'a> {
 
     fn module_items(&self) -> TokenStream {
         let (builder, assign, result_type) = (self.builder(), self.assign(), self.result_type());
+        let ufunc = match self.function.reduction {
+            Some(_) => quote!(reducing(Definition::TABLE, Definition::REDUCTION)),
+            None => quote!(new(Definition::TABLE)),
+        };
         quote! {
             /// The ufunc as a value: its name, loops, dynamic calls and methods such as `reduce`.
             pub const UFUNC: &__rt::Ufunc = {
                 #[allow(long_running_const_eval)]
-                static UFUNC: __rt::Ufunc = __rt::Ufunc::new(Definition::TABLE);
+                static UFUNC: __rt::Ufunc = __rt::Ufunc::#ufunc;
                 &UFUNC
             };
             #builder
@@ -299,7 +310,7 @@ impl<'a> Surface<'a> {
             match param.argument.default {
                 None => given.push(param.setting(quote!(#call))),
                 // That is reported already, and a second method of the name would be too.
-                Some(_) if is_call_option(&name_of(name)) => {}
+                Some(_) if is_call_option(self.function, &name_of(name)) => {}
                 Some(_) => setters.push(quote! {
                     #[doc = #summary]
                     pub fn #name(mut self, #declaration) -> Self {
@@ -310,6 +321,7 @@ impl<'a> Surface<'a> {
             }
         }
         let outputs = (0..self.outputs).map(|at| format_ident!("output{at}"));
+        let kind = self.function.reduction.is_some().then(|| quote!(@reduction));
         quote! {
             /// A call that has not run yet.
             #[must_use = "a call does nothing until `run` or `run_into`"]
@@ -317,7 +329,7 @@ impl<'a> Surface<'a> {
 
             impl<'a> Builder<'a> {
                 #(#setters)*
-                __rt::builder_methods!('a; #(#outputs)*);
+                __rt::builder_methods!(#kind 'a; #(#outputs)*);
             }
 
             /// Starts a call that takes options, parameters with defaults, or output arrays.
@@ -346,7 +358,7 @@ impl<'a> Surface<'a> {
             output_of(passed).map_or(quote!(#name), |output| quote!(__rt::Out(#output)))
         });
         let target = Ident::new("target", proc_macro2::Span::mixed_site());
-        (updated.len() == self.outputs).then(|| quote! {
+        (updated.len() == self.outputs && self.function.reduction.is_none()).then(|| quote! {
             /// Runs in place: the outputs in `target` are also the leading inputs.
             pub fn assign<'a>(#target: impl __rt::IntoOutputs<'a>, #(#declarations),*) -> Result<(), __rt::Error> {
                 self::with(#(#arguments),*).run_into(#target)

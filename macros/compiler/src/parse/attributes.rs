@@ -63,6 +63,7 @@ impl Parser<'_> {
             "types",
             "helper",
             "reduce",
+            "reduction",
             "reject",
             "route",
             "flush_safe",
@@ -84,7 +85,8 @@ impl Parser<'_> {
             _ => self.refuse(
                 attribute,
                 "this attribute has no meaning here; functions take `types`, `helper`, `reduce`, \
-                 `reject`, `route`, `flush_safe` and `vectorize`, and arguments take `param`",
+                 `reduction`, `reject`, `route`, `flush_safe` and `vectorize`, and arguments take \
+                 `param` and `index`",
             ),
         }
     }

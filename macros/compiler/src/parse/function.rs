@@ -47,9 +47,13 @@ impl Parser<'_> {
             must_vectorize: false,
             rules: Vec::new(),
             reduce: None,
+            reduction: None,
         };
         for attribute in &item.attrs {
             self.function_attribute(attribute, &generics, &mut function);
+        }
+        if function.reduction.is_some() {
+            self.count_params_as_read(&function);
         }
         self.leave_generics();
         function
@@ -74,6 +78,10 @@ impl Parser<'_> {
                 self.refuse(attribute, "put all options in one `#[reduce(…)]`");
             }
             "reduce" => function.reduce = Some(self.reduce(attribute)),
+            "reduction" if function.reduction.is_some() => {
+                self.refuse(attribute, "put all options in one `#[reduction(…)]`");
+            }
+            "reduction" => function.reduction = Some(self.reduction(attribute)),
             "types" | "helper" if function.role != Role::Local => {
                 self.refuse(
                     attribute,
@@ -161,11 +169,15 @@ impl Parser<'_> {
             let pattern = self.under(&input.attrs, |parser| {
                 parser.pattern_since(&input.pat, Refutable::No, first_binding)
             });
-            let mut argument = Argument { name, pattern, ty, is_param: false, default: None };
+            let mut argument =
+                Argument { name, pattern, ty, is_param: false, is_index: false, default: None };
             for attribute in &input.attrs {
                 if attribute.path().is_ident("param") {
                     argument.is_param = true;
                     argument.default = self.param_default(attribute);
+                } else if matches!(&attribute.meta, syn::Meta::Path(path) if path.is_ident("index"))
+                {
+                    argument.is_index = true;
                 } else {
                     self.plain_attribute(attribute);
                 }

@@ -25,6 +25,10 @@ impl Parser<'_> {
             let (name, site) = (name.clone(), Site::of(path));
             match export {
                 Export::Function(_) => self.callable.push(name),
+                Export::Reduction => {
+                    self.report.error(site, crate::valid::not_callable(&name));
+                    self.callable.push(name);
+                }
                 Export::Type(template) => self.invocation.types.push(TypeItem {
                     name,
                     site,

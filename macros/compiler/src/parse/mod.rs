@@ -12,6 +12,7 @@ mod jump;
 mod path;
 mod pattern;
 mod place;
+mod reduction;
 mod structs;
 mod types;
 

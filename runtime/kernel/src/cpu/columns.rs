@@ -22,9 +22,37 @@ pub trait Held: Copy {
     /// An integer as wide as a lane of such values, so that a comparison's mask needs no packing.
     type Flag: Copy + PartialEq + From<bool> + Neg<Output = Self::Flag> + BitOrAssign;
     const DTYPE: DType;
+    /// The number of elements of `DTYPE` in it.
+    const LEN: usize = 1;
 
+    fn read(stored: &Self::Stored) -> Self;
+
+    /// # Safety
+    ///
+    /// `target` is aligned and writable.
+    unsafe fn write(self, target: *mut Self::Stored);
+}
+
+/// A held type that is one element.
+pub trait Number: Held {
     fn from_stored(stored: Self::Stored) -> Self;
     fn stored(self) -> Self::Stored;
+}
+
+/// The methods of [`Held`] for a [`Number`].
+macro_rules! moves {
+    () => {
+        #[inline(always)]
+        fn read(stored: &Self::Stored) -> Self {
+            Self::from_stored(*stored)
+        }
+
+        #[inline(always)]
+        unsafe fn write(self, target: *mut Self::Stored) {
+            // SAFETY: the caller vouches for the target; a `Copy` type has no old value to drop.
+            unsafe { *target = self.stored() }
+        }
+    };
 }
 
 macro_rules! stored_as_is {
@@ -33,7 +61,10 @@ macro_rules! stored_as_is {
             type Stored = $held;
             type Flag = $flag;
             const DTYPE: DType = DType::$dtype;
+            moves!();
+        }
 
+        impl Number for $held {
             #[inline(always)]
             fn from_stored(stored: $held) -> $held {
                 stored
@@ -56,7 +87,10 @@ impl Held for bool {
     type Stored = u8;
     type Flag = i8;
     const DTYPE: DType = DType::Bool;
+    moves!();
+}
 
+impl Number for bool {
     #[inline(always)]
     fn from_stored(stored: u8) -> bool {
         stored != 0
@@ -76,6 +110,8 @@ pub trait Row: Copy {
     const TYPES: HeldTypes;
     /// The size of the widest element.
     const WIDEST: usize;
+    /// Whether any element is an array.
+    const HAS_CORE: bool;
 
     /// # Safety
     ///
@@ -98,6 +134,7 @@ impl Row for () {
     const COUNT: usize = 0;
     const TYPES: HeldTypes = None;
     const WIDEST: usize = 1;
+    const HAS_CORE: bool = false;
 
     #[inline(always)]
     unsafe fn columns(_: *const *mut u8) {}
@@ -112,10 +149,15 @@ impl Row for () {
 impl<First: Held, Rest: Row> Row for (First, Rest) {
     type Columns = (*mut First::Stored, Rest::Columns);
     const COUNT: usize = 1 + Rest::COUNT;
-    const TYPES: HeldTypes =
-        Some(&HeldType { dtype: First::DTYPE, is_table: false, rest: Rest::TYPES });
+    const TYPES: HeldTypes = Some(&HeldType {
+        dtype: First::DTYPE,
+        len: First::LEN,
+        is_table: false,
+        rest: Rest::TYPES,
+    });
     const WIDEST: usize =
         if size_of::<First>() > Rest::WIDEST { size_of::<First>() } else { Rest::WIDEST };
+    const HAS_CORE: bool = First::LEN > 1 || Rest::HAS_CORE;
 
     #[inline(always)]
     unsafe fn columns(operands: *const *mut u8) -> Self::Columns {
@@ -126,14 +168,14 @@ impl<First: Held, Rest: Row> Row for (First, Rest) {
     #[inline(always)]
     unsafe fn load((first, rest): Self::Columns, index: usize) -> Self {
         // SAFETY: the caller vouches for every column, and any bits are a `Stored`.
-        unsafe { (First::from_stored(*first.add(index)), Rest::load(rest, index)) }
+        unsafe { (First::read(&*first.add(index)), Rest::load(rest, index)) }
     }
 
     #[inline(always)]
     unsafe fn store(self, (first, rest): Self::Columns, index: usize) {
-        // SAFETY: the caller vouches for every column; a `Copy` type has no old value to drop.
+        // SAFETY: the caller vouches for every column.
         unsafe {
-            *first.add(index) = self.0.stored();
+            self.0.write(first.add(index));
             self.1.store(rest, index);
         }
     }
@@ -156,9 +198,13 @@ impl Params<'_> for () {
     unsafe fn read(_: *const RawParam) {}
 }
 
-impl<'a, First: Held, Rest: Params<'a>> Params<'a> for (First, Rest) {
-    const TYPES: HeldTypes =
-        Some(&HeldType { dtype: First::DTYPE, is_table: false, rest: Rest::TYPES });
+impl<'a, First: Number, Rest: Params<'a>> Params<'a> for (First, Rest) {
+    const TYPES: HeldTypes = Some(&HeldType {
+        dtype: First::DTYPE,
+        len: First::LEN,
+        is_table: false,
+        rest: Rest::TYPES,
+    });
 
     #[inline(always)]
     unsafe fn read(raw: *const RawParam) -> Self {
@@ -177,6 +223,7 @@ impl<'a, S: Held<Stored = S>, const PARTS: usize, Rest: Params<'a>> Params<'a>
             (DType::F64, 2) => DType::C128,
             _ => panic!("a table's elements are of no dtype"),
         },
+        len: 1,
         is_table: true,
         rest: Rest::TYPES,
     });

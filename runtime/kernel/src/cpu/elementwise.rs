@@ -138,7 +138,7 @@ impl<K: Elementwise> Sweep<PLAIN> for K {
             let flags = flags.as_mut_ptr().cast::<Flag<K>>();
             while start < len {
                 let count = if K::PROFILE.defers { REPAIR_BLOCK.min(len - start) } else { len };
-                let defers = if const { WIDE && is_paired(K::PROFILE) } {
+                let defers = if const { WIDE && is_paired::<K>() } {
                     pass.in_pairs(start, count, flags)?
                 } else {
                     pass.singly(start, count, flags)
@@ -154,8 +154,10 @@ impl<K: Elementwise> Sweep<PLAIN> for K {
     }
 }
 
-const fn is_paired(profile: Profile) -> bool {
-    PAIRED_COSTS.start <= profile.cost && profile.cost < PAIRED_COSTS.end
+/// The numbers of a core overlap their work as a pair does.
+const fn is_paired<K: Elementwise>() -> bool {
+    let (cost, has_core) = (K::PROFILE.cost, K::Inputs::HAS_CORE || K::Outputs::HAS_CORE);
+    PAIRED_COSTS.start <= cost && cost < PAIRED_COSTS.end && !has_core
 }
 
 /// The vector pass. Its methods compute `count` elements from `start` on, and if the loop can defer,

@@ -1,11 +1,13 @@
 //! What generated Rust calls.
 
 pub mod columns;
+pub mod cores;
 pub mod elementwise;
 pub mod lanes;
 mod levels;
 pub mod lookup;
 pub mod scalar;
+pub mod states;
 pub mod update;
 pub mod vector;
 

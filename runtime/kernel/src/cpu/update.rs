@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 
 use super::Checked;
-use super::columns::{Held, Params};
+use super::columns::{Number, Params};
 use super::elementwise::{Elementwise, code};
 use super::levels::{Levels, Sweep};
 use crate::table::{Code, Context, Fragment, Profile, RawCode, RawParam, Status};
@@ -20,7 +20,7 @@ const fn is_cheap(profile: Profile) -> bool {
 }
 
 /// The code of a loop whose only output has the type of the first of its two inputs.
-pub const fn binary_code<K, A: Held, B: Held>(fragment: &'static Fragment) -> Code
+pub const fn binary_code<K, A: Number, B: Number>(fragment: &'static Fragment) -> Code
 where
     K: Elementwise<Inputs = (A, (B, ())), Outputs = (A, ())>,
 {
@@ -33,7 +33,7 @@ where
 }
 
 /// The code of a reorderable loop whose three operands have one type.
-pub const fn reorderable_code<K, A: Held>(fragment: &'static Fragment) -> Code
+pub const fn reorderable_code<K, A: Number>(fragment: &'static Fragment) -> Code
 where
     K: Elementwise<Inputs = (A, (A, ())), Outputs = (A, ())>,
 {
@@ -45,7 +45,7 @@ where
 }
 
 #[inline(always)]
-fn apply<K, A: Held, B: Held, const VECTOR: bool>(a: A, b: B, params: K::Params<'_>) -> A
+fn apply<K, A: Number, B: Number, const VECTOR: bool>(a: A, b: B, params: K::Params<'_>) -> A
 where
     K: Elementwise<Inputs = (A, (B, ())), Outputs = (A, ())>,
 {
@@ -59,12 +59,12 @@ where
 }
 
 #[inline(always)]
-unsafe fn load<A: Held>(operand: *mut u8, index: usize) -> A {
+unsafe fn load<A: Number>(operand: *mut u8, index: usize) -> A {
     // SAFETY: the caller vouches for the element, and any bits are a `Stored`.
     A::from_stored(unsafe { *operand.cast::<A::Stored>().add(index) })
 }
 
-impl<K, A: Held, B: Held> Sweep<IN_PLACE> for K
+impl<K, A: Number, B: Number> Sweep<IN_PLACE> for K
 where
     K: Elementwise<Inputs = (A, (B, ())), Outputs = (A, ())>,
 {
@@ -91,7 +91,7 @@ where
     }
 }
 
-impl<K, A: Held> Sweep<PAIRWISE_EIGHT> for K
+impl<K, A: Number> Sweep<PAIRWISE_EIGHT> for K
 where
     K: Elementwise<Inputs = (A, (A, ())), Outputs = (A, ())>,
 {
@@ -122,7 +122,7 @@ where
 
 /// Combines element `index` of four rows pairwise.
 #[inline(always)]
-unsafe fn four<K, A: Held, const VECTOR: bool>(
+unsafe fn four<K, A: Number, const VECTOR: bool>(
     [a, b, c, d]: [*mut u8; 4],
     index: usize,
     params: K::Params<'_>,
@@ -140,7 +140,7 @@ where
 
 /// The kernels whose steps depend on each other, so that no instruction level would help. They are
 /// methods for the reason given at [`Levels`].
-trait Sequential<A: Held, B: Held>: Elementwise<Inputs = (A, (B, ())), Outputs = (A, ())> {
+trait Sequential<A: Number, B: Number>: Elementwise<Inputs = (A, (B, ())), Outputs = (A, ())> {
     unsafe extern "C-unwind" fn scan(
         context: &Context,
         operands: *const *mut u8,
@@ -178,7 +178,7 @@ trait Sequential<A: Held, B: Held>: Elementwise<Inputs = (A, (B, ())), Outputs =
     }
 }
 
-impl<K, A: Held, B: Held> Sequential<A, B> for K where
+impl<K, A: Number, B: Number> Sequential<A, B> for K where
     K: Elementwise<Inputs = (A, (B, ())), Outputs = (A, ())>
 {
 }

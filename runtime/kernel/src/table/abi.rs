@@ -9,7 +9,8 @@
 ///
 /// 1. The processor supports `context.level`.
 /// 2. `operands` points to one pointer per input, then one per output. Each is non-null, aligned for
-///    its held type and valid for `len` elements of it. Outputs may be uninitialised. A `bool` input
+///    its held type and valid for `len` elements of it, or `len` row-major cores of them.
+///    Outputs may be uninitialised. A `bool` input
 ///    may hold any byte.
 /// 3. No output overlaps another operand or a table.
 /// 4. `context.params` points to one [`RawParam`] of the right kind and held type per parameter, and

@@ -1,6 +1,6 @@
 //! A loop's kernels, together with the types that they take.
 
-use super::{Fragment, Kernel};
+use super::{Context, Fragment, Kernel, Status};
 use crate::DType;
 
 /// The compiled forms of a loop's scalar function.
@@ -40,6 +40,8 @@ pub type HeldTypes = Option<&'static HeldType>;
 pub struct HeldType {
     /// The type of the value, or of a table's elements. A table of `bool` is read as one of `u8`.
     pub dtype: DType,
+    /// The number of elements in its core, which is 1 for a number or a table.
+    pub len: usize,
     /// Whether it is a lookup table.
     pub is_table: bool,
     /// The types that follow it.
@@ -47,6 +49,27 @@ pub struct HeldType {
 }
 
 impl Code {
+    /// That of a [`Reduction`](super::Reduction)'s own loops, which only its stages compute. It
+    /// touches no operand, and fails.
+    pub const fn absent(fragment: &'static Fragment) -> Code {
+        extern "C-unwind" fn fail(_: &Context, _: *const *mut u8, _: usize) -> Status {
+            Status(u32::MAX)
+        }
+        Code(RawCode {
+            kernel: fail,
+            in_place: None,
+            pairwise_eight: None,
+            scan: None,
+            scatter: None,
+            data: std::ptr::null(),
+            fragment,
+            profile: Profile { cost: 0, defers: false, needs_fma: false },
+            inputs: None,
+            outputs: None,
+            params: None,
+        })
+    }
+
     /// Code that `ufunc!` did not make for this copy of the crate.
     ///
     /// # Safety
@@ -69,7 +92,7 @@ impl Code {
     }
 
     /// For cheap reorderable loops only, `f(f(f(a, b), f(c, d)), f(f(e, g), f(h, i)))`. It takes those
-    /// eight inputs, then the output.
+    /// eight inputs, then the output. For a reduction's `combine`, each is all the numbers of a state.
     pub const fn pairwise_eight(&self) -> Option<Kernel> {
         self.0.pairwise_eight
     }

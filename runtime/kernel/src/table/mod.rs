@@ -7,10 +7,12 @@ mod abi;
 mod check;
 mod code;
 mod fragment;
+mod reduction;
 
 pub use abi::{Context, Kernel, Level, RawParam, Status};
 pub use code::{Code, HeldType, HeldTypes, Profile, RawCode};
 pub use fragment::Fragment;
+pub use reduction::{Reduction, Stage, Stages};
 
 use crate::DType;
 

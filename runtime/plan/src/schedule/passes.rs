@@ -7,6 +7,7 @@
 use std::collections::HashMap;
 
 use smallvec::SmallVec;
+use ufunc_kernel::table::MAX_OPERANDS;
 
 use super::graph::{Edge, Graph, Node, NodeId, Place};
 use super::{Limits, loans};
@@ -69,10 +70,11 @@ pub(super) fn form(graph: &Graph, limits: Limits) -> Passes {
             .map(|reducing| (reducing.axes.clone(), reducing.lead.strides.clone()));
         let skipped = node.shape.iter().take_while(|&&len| len == 1 && order.is_none()).count();
         let key = (node.epoch, depth, Dims::from_slice(&node.shape[skipped..]), order);
+        let is_wide = node.inputs.len() + node.results.len() > MAX_OPERANDS / MAX_REDUCTIONS;
         let is_alone = node
             .reducing
             .as_ref()
-            .is_some_and(|one| one.mask.is_some() || !one.accumulator.is_reorderable);
+            .is_some_and(|one| one.mask.is_some() || !one.accumulator.is_reorderable || is_wide);
         let has_room = |&pass: &usize| {
             !is_alone && (key.3.is_none() || list[pass].roots.len() < MAX_REDUCTIONS)
         };

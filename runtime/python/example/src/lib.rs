@@ -68,6 +68,28 @@ ufunc!(
         ((a * x + b * y + east) * unit, (c * x + d * y + north) * unit)
     }
 
+    /// The unit vector from the centre of the Earth to a point given in degrees.
+    #[types(T = [f32, f64])]
+    pub fn direction<T>(lat: T, lon: T) -> [T; 3] {
+        let ((z, across), (sin, cos)) = (lat.to_radians().sin_cos(), lon.to_radians().sin_cos());
+        [across * cos, across * sin, z]
+    }
+
+    /// The position of the lowest of some heights, and how far it lies above `datum`.
+    #[types(T = [f32, f64])]
+    #[reduction(identity = (T::INFINITY, 0), combine = lower, finish = above)]
+    pub fn lowest<T>(height: T, #[index] i: u32, #[param(default = 0)] datum: T) -> (T, u32) {
+        (height, i)
+    }
+
+    fn lower<T>(a: (T, u32), b: (T, u32)) -> (T, u32) {
+        if b.0 < a.0 || (b.0 == a.0 && b.1 < a.1) { b } else { a }
+    }
+
+    fn above<T>((height, i): (T, u32), datum: T) -> (u32, T) {
+        (i, height - datum)
+    }
+
     fn metres_per(unit: Unit) -> f64 {
         match unit {
             Unit::Metre => 1.0,
@@ -78,5 +100,6 @@ ufunc!(
 
 #[pymodule]
 fn geodesy(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    ufunc_python::export(module, [haversine::UFUNC, turn::UFUNC, elevation::UFUNC, locate::UFUNC])
+    ufunc_python::export(module, [haversine::UFUNC, turn::UFUNC, elevation::UFUNC, locate::UFUNC])?;
+    ufunc_python::export(module, [direction::UFUNC, lowest::UFUNC])
 }

@@ -30,7 +30,11 @@ pub fn step<'py>(
     let params = params.chain(tables.into_iter().map(|name| (name, Operand::from(SOME_ARRAY))));
 
     let (step, _) = if method == Method::Call {
-        let call = call::with_keywords(ufunc.call([]), &arguments)?;
+        let mut call = call::with_keywords(ufunc.call([]), &arguments)?;
+        if let Some(mask) = arguments.keyword("where") {
+            call = call.mask(SOME_ARRAY);
+            operands.push(mask.clone());
+        }
         params.fold(call, |call, (name, value)| call.param(name, value)).step()
     } else {
         let mut reduce = methods::with_reduce_keywords(ufunc.reduce(SOME_ARRAY), &arguments, None)?;

@@ -108,6 +108,29 @@ snapshots! {
         }
     }
 
+    core_dimensions {
+        #[types]
+        fn spin(z: [Complex<f32>; 2], by: [[f32; 2]; 1]) -> ([f32; 2], bool) {
+            ([z[0].re * by[0][0], z[1].im * by[0][1]], true)
+        }
+    }
+
+    reduction_with_index {
+        #[types]
+        #[reduction(identity = (0.0, 0), combine = larger, finish = place, axis = -1)]
+        fn peak(x: f32, #[index] i: u32, #[param] first: u32) -> (f32, u32) {
+            (x.abs(), i)
+        }
+
+        fn larger(a: (f32, u32), b: (f32, u32)) -> (f32, u32) {
+            if a.0 < b.0 { b } else { a }
+        }
+
+        fn place(best: (f32, u32), first: u32) -> u32 {
+            first + best.1
+        }
+    }
+
     labels {
         #[types]
         fn search(x: u32) -> u32 {

@@ -2,6 +2,7 @@
 
 mod assertions;
 mod bodies;
+mod cores;
 mod definitions;
 mod fragments;
 mod groups;
@@ -12,3 +13,4 @@ mod loops;
 mod mutants;
 mod numbers;
 mod random;
+mod reductions;

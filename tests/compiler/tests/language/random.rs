@@ -69,11 +69,59 @@ macro_rules! rules {
 
 rules!(floats f32 f64, integers i8 u8 i16 u16 i32 u32 i64 u64);
 
+/// Defines a program. With its output types, also a ufunc of cores and a reduction that call it.
+macro_rules! define {
+    ($inputs:tt { $($items:tt)* }) => { ufunc!($($items)*); };
+    (($A:ty, $B:ty, $C:ty, $D:ty) ($X:ty, $Y:ty, $Z:ty) { $($items:tt)* }) => {
+        ufunc!(
+            $($items)*
+
+            #[types]
+            fn twice(a: [$A; 2], b: [$B; 2], c: [$C; 2], d: [$D; 2]) -> ([$X; 2], [$Y; 2], [$Z; 2]) {
+                let one = compute(a[0], b[0], c[0], d[0], SETTINGS);
+                let other = compute(a[1], b[1], c[1], d[1], SETTINGS);
+                ([one.0, other.0], [one.1, other.1], [one.2, other.2])
+            }
+
+            #[types]
+            #[reduction(combine = later, finish = payload, axis = -1)]
+            fn last(a: $A, b: $B, c: $C, d: $D, #[index] i: u32) -> (u32, ($X, $Y, $Z)) {
+                (i, compute(a, b, c, d, SETTINGS))
+            }
+            fn later<S>(a: (u32, S), b: (u32, S)) -> (u32, S) {
+                if a.0 < b.0 { b } else { a }
+            }
+            fn payload<S>(state: (u32, S)) -> S {
+                state.1
+            }
+        );
+    };
+}
+
+/// Checks those two on the rows that pass their assertions, taken in pairs.
+macro_rules! check_wrappers {
+    ($outputs:tt, $columns:ident, $rows:ident, $results:ident) => {
+        let pairs = $rows.len() / 2;
+        let paired = |array: Array| array.reshape(&[pairs, 2]).unwrap().to_contiguous().unwrap();
+        let outputs = |step: usize| {
+            let rows = || $results[..2 * pairs].iter().skip(step - 1).step_by(step);
+            [
+                column(rows().map(|row| row.0)),
+                column(rows().map(|row| row.1)),
+                column(rows().map(|row| row.2)),
+            ]
+        };
+        let inputs = $columns(&$rows[..2 * pairs]).map(paired);
+        assert_everywhere(twice::UFUNC, &inputs, &outputs(1).map(paired));
+        assert_everywhere(last::UFUNC, &inputs, &outputs(2));
+    };
+}
+
 macro_rules! program {
-    ($name:ident, ($A:ty, $B:ty, $C:ty, $D:ty), { $($ours:tt)* }, { $($reference:tt)* }) => {
+    ($name:ident, ($A:ty, $B:ty, $C:ty, $D:ty), { $($ours:tt)* }, { $($reference:tt)* } $(, $outputs:tt)?) => {
         #[test]
         fn $name() {
-            ufunc!($($ours)*);
+            define!(($A, $B, $C, $D) $($outputs)? { $($ours)* });
             #[allow(warnings, clippy::all)]
             mod reference {
                 use super::{BoolRules, IntegerRules, Rules};
@@ -106,6 +154,7 @@ macro_rules! program {
                 column(results.iter().map(|row| row.2)),
             ];
             assert_everywhere(compute::UFUNC, &columns(&passing), &expected);
+            $(check_wrappers!($outputs, columns, passing, results);)?
             if !failures.is_empty() {
                 assert_fails_everywhere(compute::UFUNC, &columns(&rows), &failures);
             }

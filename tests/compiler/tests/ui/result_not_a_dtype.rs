@@ -1,7 +1,7 @@
 runtime::ufunc!(
     #[types]
-    fn f(x: f32) -> [f32; 2] {
-        [x; 2]
+    fn f(x: f32) -> [(f32, f32); 2] {
+        [(x, x); 2]
     }
 );
 

@@ -45,6 +45,8 @@ def _call(
     keywords: dict[str, Any],
     params: dict[str, Any],
 ) -> list[Any]:
+    if ufunc._is_reduction:
+        return _call_reduction(trace, ufunc, inputs, outputs, keywords, params)
     mask, casting = keywords.pop("where", True), keywords.get("casting", "same_kind")
     if ufunc is _native.astype and outputs[0] is not None and "dtype" not in keywords:
         keywords["dtype"] = outputs[0].dtype
@@ -87,16 +89,38 @@ def _reduce(
     params: dict[str, Any],
 ) -> list[Any]:
     (output,) = outputs
-    if (mask := keywords.pop("where", True)) is not True:
-        keywords["where"] = term(trace, mask if is_symbol(mask) else np.asarray(mask, bool))
-    # These decide the result's rank.
-    keywords |= pinned({key: keywords[key] for key in ("axis", "keepdims") if key in keywords})
+    _prepare_reduction(trace, keywords)
     if "initial" in keywords:
         keywords["initial"] = _param(keywords["initial"])
     dtype = None if output is None else _writable(output).dtype
     step = trace.record(Formula.reduce, ufunc, keywords | params, term(trace, inputs[0]), dtype)
     (result,) = _results(trace, step)
     return [result if output is None else store_reduced(trace, output, result, ufunc)]
+
+
+def _call_reduction(
+    trace: Trace,
+    ufunc: _native.Ufunc,
+    inputs: tuple[Any, ...],
+    outputs: tuple[Any, ...],
+    keywords: dict[str, Any],
+    params: dict[str, Any],
+) -> list[Any]:
+    _prepare_reduction(trace, keywords)
+    operands = [term(trace, one) for one in inputs]
+    results = _results(trace, trace.record(Formula.call, ufunc, keywords | params, *operands))
+    casting = keywords.get("casting", "same_kind")
+    return [
+        result if output is None else store_reduced(trace, output, result, ufunc, casting)
+        for result, output in zip(results, outputs, strict=True)
+    ]
+
+
+def _prepare_reduction(trace: Trace, keywords: dict[str, Any]) -> None:
+    if (mask := keywords.pop("where", True)) is not True:
+        keywords["where"] = term(trace, mask if is_symbol(mask) else np.asarray(mask, bool))
+    # These decide the result's rank.
+    keywords |= pinned({key: keywords[key] for key in ("axis", "keepdims") if key in keywords})
 
 
 METHODS: dict[str, Any] = {"__call__": _call, "outer": _outer, "reduce": _reduce}
@@ -109,10 +133,12 @@ def store(
     trace.record(Formula.store, _writable(target), term(trace, value), casting, ufunc)
 
 
-def store_reduced(trace: Trace, target: Any, value: Any, ufunc: _native.Ufunc | None = None) -> Any:
+def store_reduced(
+    trace: Trace, target: Any, value: Any, ufunc: _native.Ufunc, casting: str = "unsafe"
+) -> Any:
     """Writes the result of a reduction, which does not broadcast, and returns `target`."""
     trace.record(_check_shapes, _writable(target), value)
-    store(trace, target, value, "unsafe", ufunc)
+    store(trace, target, value, casting, ufunc)
     return target
 
 

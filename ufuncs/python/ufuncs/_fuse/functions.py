@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import math
 from collections.abc import Callable
 from typing import Any
 
@@ -49,29 +48,22 @@ def _reduction(ufunc: _native.Ufunc, *names: str, **fixed: Any) -> Rule:
     return rule
 
 
-def _mean(
-    a: Any,
-    axis: Any = None,
-    dtype: Any = None,
-    out: Any = None,
-    keepdims: Any = False,
-    *,
-    where: Any = True,
-) -> Any:
-    if dtype is None:
-        result = np.dtype(np.float64) if a.dtype.kind in "biu" else a.dtype
-        dtype = np.float32 if result.itemsize == 2 else result
-    else:
-        result = np.dtype(dtype)
-    total = _native.add.reduce(a, axis, dtype, keepdims=keepdims, where=where)
-    if where is True:
-        axes = range(a.ndim) if axis is None else normalize_axis_tuple(pinned(axis), a.ndim)
-        count = math.prod(a.shape[one] for one in axes)
-    else:
-        mask = _broadcast_to(calls.array(a._trace, where), a.shape)
-        count = _native.add.reduce(mask, axis, keepdims=keepdims).astype(total.dtype)
-    mean = (total / count).astype(result, copy=False)
-    return mean if out is None else calls.store_reduced(a._trace, out, mean)
+def _namesake(ufunc: _native.Ufunc, *names: str) -> Rule:
+    """One of the catalog's reductions. `names` are as for `_reduction`."""
+
+    def rule(a: Any, axis: Any = None, *args: Any, **keywords: Any) -> Any:
+        keywords |= dict(zip(names, args, strict=False))
+        if "correction" in keywords and "ddof" not in keywords:
+            keywords["ddof"] = keywords.pop("correction")
+        for key in keywords.keys() & {"initial", "mean"}:
+            raise refusal(f"cannot trace {ufunc.__name__} with `{key}`")
+        return ufunc(a, axis, casting="unsafe", **keywords)
+
+    return rule
+
+
+def _allclose(a: Any, b: Any, rtol: Any = 1e-5, atol: Any = 1e-8, equal_nan: Any = False) -> Any:
+    return _native.allclose(a, b, rtol=rtol, atol=atol, equal_nan=equal_nan)
 
 
 def _where(condition: Any, x: Any, y: Any, /) -> Any:
@@ -215,7 +207,22 @@ RULES: dict[Any, Rule] = {
     np.amax: _reduction(_native.maximum, "out", "keepdims", "initial", "where"),
     np.any: _reduction(_native.logical_or, "out", "keepdims", dtype=bool),
     np.all: _reduction(_native.logical_and, "out", "keepdims", dtype=bool),
-    np.mean: _mean,
+    np.mean: _namesake(_native.mean, "dtype", "out", "keepdims"),
+    np.nanmean: _namesake(_native.nanmean, "dtype", "out", "keepdims"),
+    np.nansum: _namesake(_native.nansum, "dtype", "out", "keepdims"),
+    np.nanprod: _namesake(_native.nanprod, "dtype", "out", "keepdims"),
+    np.var: _namesake(_native.var, "dtype", "out", "ddof", "keepdims"),
+    np.std: _namesake(_native.std, "dtype", "out", "ddof", "keepdims"),
+    np.nanvar: _namesake(_native.nanvar, "dtype", "out", "ddof", "keepdims"),
+    np.nanstd: _namesake(_native.nanstd, "dtype", "out", "ddof", "keepdims"),
+    np.argmin: _namesake(_native.argmin, "out"),
+    np.argmax: _namesake(_native.argmax, "out"),
+    np.nanargmin: _namesake(_native.nanargmin, "out"),
+    np.nanargmax: _namesake(_native.nanargmax, "out"),
+    np.nanmin: _namesake(_native.nanmin, "out", "keepdims"),
+    np.nanmax: _namesake(_native.nanmax, "out", "keepdims"),
+    np.count_nonzero: _namesake(_native.count_nonzero),
+    np.allclose: _allclose,
     # Elementwise
     np.where: _where,
     np.clip: _clip,
@@ -233,6 +240,7 @@ RULES: dict[Any, Rule] = {
     np.interp: _interp,
     np.searchsorted: _searchsorted,
     np.diff: _diff,
+    np.cross: lambda a, b: _native.cross(a, b),
     np.outer: lambda a, b: a.reshape(-1, 1) * calls.array(a._trace, b).reshape(1, -1),
     # Views
     np.reshape: reshape,

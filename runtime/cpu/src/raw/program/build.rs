@@ -132,23 +132,22 @@ impl<'s> Builder<'s> {
         }
     }
 
-    /// Combines eight states pairwise with one call, and appends the result. It says whether `closure`
-    /// has a kernel for that.
-    pub fn apply_to_eight(
-        &mut self,
-        closure: &Closure,
-        inputs: [Node; 8],
-        results: &mut Nodes,
-    ) -> bool {
+    /// Declares the ports of eight states, the eight of each part together, and appends their pairwise
+    /// total, from one call. It says whether `closure` has a kernel for that.
+    pub fn apply_to_eight(&mut self, closure: &Closure, results: &mut Nodes) -> bool {
         let (scratch, &Function::Loop(_, selected)) = (self.scratch, &closure.function) else {
             return false;
         };
         let Some(kernel) = selected.code.pairwise_eight() else { return false };
         let params =
             scratch.collect((0..selected.params.len()).map(|index| scratch.param(closure, index)));
-        let size = selected.outputs[0].held().size();
-        let inputs = inputs.into_iter().map(|node| (node, size));
-        results.push(self.step(kernel, params.as_ptr(), selected.code.data(), inputs, [size]));
+        let sizes = || selected.outputs.iter().map(|dtype| dtype.held().size());
+        let ports =
+            Nodes::from_iter(sizes().flat_map(|size| [size; 8]).map(|size| self.input(size, None)));
+        let inputs =
+            (0..8).flat_map(|state| zip(ports[state..].iter().copied().step_by(8), sizes()));
+        let first = self.step(kernel, params.as_ptr(), selected.code.data(), inputs, sizes());
+        results.extend((first.0..self.variables.len() as u32).map(Node));
         true
     }
 

@@ -1,5 +1,9 @@
 //! The rules for declarations. Each has a function of its own.
 
+mod operands;
+mod reduction;
+
+pub use self::reduction::not_callable;
 use crate::ast::{Function, Invocation, Role, TypeItem, TypeKind};
 use crate::family::Member;
 use crate::parse::name_of;
@@ -11,12 +15,16 @@ use crate::{check, leaves, limits};
 const CALL_OPTIONS: &[&str] =
     &["mask", "casting", "dtype", "order", "device", "after", "strict", "param", "options"];
 
+/// Those that a reduction's has too.
+const REDUCTION_OPTIONS: &[&str] = &["axis", "axes", "all_axes", "keepdims", "lazy"];
+
 /// Checks the functions of one name.
 pub fn declarations(overloads: &[&Function], source: &Invocation, report: &mut Report) {
     name_is_not_imported(overloads[0], source, report);
     name_is_not_a_type(overloads[0], report);
     for function in overloads {
         overload_agrees(overloads[0], function, report);
+        reduction::declaration(function, report);
         if function.role == Role::Ufunc {
             operands_are_countable(function, report);
             defaults_have_free_names(function, report);
@@ -42,7 +50,7 @@ pub fn member(
     let mut faults = Vec::new();
     if earlier
         .iter()
-        .any(|other| other.arguments == member.arguments && other.result == member.result)
+        .any(|other| other.arguments == member.arguments && other.output == member.output)
     {
         faults.push((
             Site::from(&function.name),
@@ -50,56 +58,20 @@ pub fn member(
         ));
     }
     if function.role == Role::Ufunc {
-        faults.extend(operands_are_dtypes(function, member));
+        faults.extend(operands::are_dtypes(function, member));
+        faults.extend(operands::cores_agree(function, member, earlier));
+        faults.extend(reduction::state_fits(function, member));
         faults.extend(
             params_are_countable(function, member)
                 .or_else(|| params_agree(function, member, earlier)),
         );
     }
     let is_invalid = |ty: &Type| ty.contains(&|inner| *inner == Type::Invalid);
-    if member.arguments.iter().chain([&member.result]).any(is_invalid) {
+    if member.arguments.iter().chain([&member.result, &member.output]).any(is_invalid) {
         return false;
     }
     faults.iter().for_each(|(site, message)| report.error(*site, bindings.explain(message)));
     faults.is_empty()
-}
-
-fn operands_are_dtypes(function: &Function, member: &Member) -> Vec<(Site, String)> {
-    let mut faults = Vec::new();
-    for (argument, ty) in function.arguments.iter().zip(&member.arguments) {
-        let message = match ty {
-            Type::Table(_) if !argument.is_param => {
-                "a lookup table is a parameter; write `#[param]` before it".into()
-            }
-            Type::Table(_) if argument.default.is_some() => {
-                "a lookup table has no default; remove it".into()
-            }
-            Type::Table(_) => continue,
-            group if group.is_group() && argument.is_param => {
-                if !group.contains(&|inner| *inner == Type::UNIT) {
-                    continue;
-                }
-                "a parameter cannot hold `()`; remove that part".into()
-            }
-            Type::Struct(..) | Type::Enum(_) => format!(
-                "`{ty}` is not a dtype; write `#[param]` before it, or take one number per argument"
-            ),
-            dtype if dtype.is_dtype() => continue,
-            other => format!(
-                "`{other}` is not a dtype; take one number or `bool` per argument, and `u32` for `usize`"
-            ),
-        };
-        faults.push((argument.ty.site, message));
-    }
-    let outputs = member.result.fields();
-    if outputs.is_empty() || !outputs.iter().all(Type::is_dtype) {
-        let message =
-            format!("a ufunc returns a dtype or a flat tuple of dtypes, not `{}`", member.result);
-        faults.push((function.result.site, message));
-    } else if outputs.len() != function.outputs {
-        faults.push((function.result.site, "write this tuple out, to show the outputs".into()));
-    }
-    faults
 }
 
 fn leaf_count(function: &Function, member: &Member) -> usize {
@@ -182,13 +154,22 @@ fn overload_agrees(first: &Function, function: &Function, report: &mut Report) {
         })
         .collect()
     };
+    let axis = |function: &Function| function.reduction.as_ref().map(|reduction| reduction.axis);
+    let index = |function: &Function| function.arguments.iter().position(|one| one.is_index);
     let difference = if function.role != first.role {
         "attribute (`#[types]`, `#[helper]` or none)"
     } else if function.visibility != first.visibility {
         "visibility"
     } else if function.arguments.len() != first.arguments.len() {
         "number of arguments"
-    } else if function.role == Role::Ufunc && function.outputs != first.outputs {
+    } else if axis(function) != axis(first) {
+        "`axis`, and `#[reduction]` on each"
+    } else if index(function) != index(first) {
+        "`#[index]`"
+    } else if function.role == Role::Ufunc
+        && first.reduction.is_none()
+        && function.outputs != first.outputs
+    {
         "number of outputs"
     } else if params(function) != params(first) {
         "parameters"
@@ -204,7 +185,7 @@ fn overload_agrees(first: &Function, function: &Function, report: &mut Report) {
 }
 
 fn input_count(function: &Function) -> usize {
-    function.arguments.iter().filter(|argument| !argument.is_param).count()
+    function.arguments.iter().filter(|argument| argument.is_input()).count()
 }
 
 fn operands_are_countable(function: &Function, report: &mut Report) {
@@ -227,15 +208,17 @@ fn operands_are_countable(function: &Function, report: &mut Report) {
     }
 }
 
-/// Whether every call's builder has, or may get, a method of this name.
-pub fn is_call_option(name: &str) -> bool {
-    name.starts_with("run") || CALL_OPTIONS.contains(&name)
+/// Whether the builder of `function` has, or may get, a method of this name.
+pub fn is_call_option(function: &Function, name: &str) -> bool {
+    name.starts_with("run")
+        || CALL_OPTIONS.contains(&name)
+        || function.reduction.is_some() && REDUCTION_OPTIONS.contains(&name)
 }
 
 fn defaults_have_free_names(function: &Function, report: &mut Report) {
     for param in function.arguments.iter().filter(|argument| argument.default.is_some()) {
         let name = name_of(&param.name);
-        if is_call_option(&name) {
+        if is_call_option(function, &name) {
             let message = format!(
                 "`{name}` is reserved for call options; rename this parameter or drop its default"
             );
@@ -273,7 +256,8 @@ fn helper_has_no_ufunc_options(function: &Function, report: &mut Report) {
         .rules
         .iter()
         .map(|rule| rule.site)
-        .chain(function.reduce.as_ref().map(|reduce| reduce.site));
+        .chain(function.reduce.as_ref().map(|reduce| reduce.site))
+        .chain(function.reduction.as_ref().map(|reduction| reduction.site));
     for site in params.chain(attributes) {
         report.error(
             site,

@@ -1,0 +1,12 @@
+runtime::ufunc!(
+    #[types]
+    #[reduction(combine = plus)]
+    fn f(x: f32) -> f32 {
+        x
+    }
+    fn plus(a: f32, b: f32) -> bool {
+        a < b
+    }
+);
+
+fn main() {}

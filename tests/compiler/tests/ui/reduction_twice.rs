@@ -1,0 +1,13 @@
+runtime::ufunc!(
+    #[types]
+    #[reduction(combine = plus)]
+    #[reduction(identity = 0)]
+    fn f(x: f32) -> f32 {
+        x
+    }
+    fn plus(a: f32, b: f32) -> f32 {
+        a + b
+    }
+);
+
+fn main() {}
