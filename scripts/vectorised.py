@@ -1,6 +1,7 @@
 """Checks, without a clock, that release kernels are vectorised: python -m scripts.vectorised
 
-It builds a few families of the catalog for x86-64 and reads their machine code.
+It builds a few families of the catalog and the benchmarks' loops for x86-64, and reads their
+machine code.
 """
 
 import re
@@ -27,18 +28,43 @@ KERNELS = {
     "arcsin_f32_to_f32": r"vfmadd\d+ps",
     "arctan2_f64_f64_to_f64": r"vfmadd\d+pd",
     "exp_c128_to_c128": r"vfmadd\d+pd",
+    "logistic_33_f32_to_f32": "vmulps",
+    "logistic_f64_u32_to_f64": "vmulpd",
+    "kepler_f64_f64_to_f64": "vdivpd",
+    "mandelbrot_f32_f32_u32_to_u32": "vmulps",
+    "mandelbrot_f64_f64_u32_to_u32": "vmulpd",
 }
+
+# Only this mangling keeps the kernel's type in a generic function's name.
+MANGLING = "-Csymbol-mangling-version=v0"
+
+# With the front that makes bare tables, these kernels need none of the benchmarks' dependencies.
+LOOPS = f"""
+    use ufunc_kernel::ufunc;
+    #[path = "{ROOT}/benches/src/loops/kernels.rs"]
+    pub mod kernels;
+"""
+
+
+def build_loops(target: Path) -> Path:
+    """Compiles the benchmarks' loops against the `ufunc-kernel` in `target`."""
+    library = target / "libloops.rlib"
+    options = ["--edition=2024", "--crate-type=lib", "-Copt-level=3", MANGLING, "-o", str(library)]
+    kernel = [f"--extern=ufunc_kernel={target}/libufunc_kernel.rlib", f"-L{target}/deps"]
+    subprocess.run(["rustc", *options, *kernel, "-"], input=LOOPS, text=True, check=True)
+    return library
 
 
 def disassemble() -> dict[str, str]:
     """The release code of each function, by its name."""
     # The operators' kernels are in `ufunc-kernel`, and the others in the catalog.
-    for crate in ["ufunc-kernel", f"ufuncs --no-default-features --features {FAMILIES}"]:
-        # Only this mangling keeps the kernel's type in a generic function's name.
-        build = f"cargo rustc --quiet --release -p {crate} -- -Csymbol-mangling-version=v0"
-        subprocess.run(build.split(), cwd=ROOT, check=True)
-    libraries = [f"{ROOT}/target/release/lib{name}.rlib" for name in ["ufunc_kernel", "ufuncs"]]
-    dump = ["objdump", "--disassemble", "--demangle", *libraries]
+    build, target = "cargo rustc --quiet --release -p {} -- " + MANGLING, ROOT / "target/release"
+    subprocess.run(build.format("ufunc-kernel").split(), cwd=ROOT, check=True)
+    loops = build_loops(target)
+    catalog = f"ufuncs --no-default-features --features {FAMILIES}"
+    subprocess.run(build.format(catalog).split(), cwd=ROOT, check=True)
+    libraries = [target / "libufunc_kernel.rlib", target / "libufuncs.rlib", loops]
+    dump = ["objdump", "--disassemble", "--demangle", *map(str, libraries)]
     text = subprocess.run(dump, capture_output=True, text=True, check=False).stdout
     return dict(re.findall(r"^[0-9a-f]+ <(.*)>:\n((?:.+\n)*)", text, re.MULTILINE))
 

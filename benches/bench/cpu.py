@@ -14,7 +14,7 @@ import numpy as np
 import scipy.special
 
 import ufuncs
-from bench import workloads
+from bench import loops, workloads
 from bench.measure import Call, check, duration, heading, line, mean, race, selection
 from bench.workloads import Row, fused_inputs, sample
 
@@ -203,7 +203,7 @@ def main() -> None:
     versions = (f"{peer.__name__} {peer.__version__}" for peer in (np, scipy, numba, numexpr))
     print(f"Level {ufuncs.set_cpu_level('avx512')};", ", ".join(versions))
     ufuncs.set_num_threads(1)
-    for table in (elementwise, one_kernel, two_threads, reductions, overheads):
+    for table in (elementwise, one_kernel, loops.table, two_threads, reductions, overheads):
         table()
 
 

@@ -1,5 +1,7 @@
 //! The Python module `fused`: user-style kernels, and the timings that must be taken from Rust.
 
+mod loops;
+
 use std::hint::black_box;
 use std::time::Instant;
 
@@ -71,5 +73,6 @@ fn time_zip_haversine(points: [Vec<f64>; 4]) -> (f64, Vec<f64>) {
 fn fused(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(time_small_calls, module)?)?;
     module.add_function(wrap_pyfunction!(time_zip_haversine, module)?)?;
+    loops::export(module)?;
     ufunc_python::export(module, [haversine::UFUNC, black_scholes::UFUNC])
 }
