@@ -8,7 +8,7 @@ macro_rules! pages {
 }
 
 pages!(calling, devices, formulas, interop, items, language, methods, numpy);
-pages!(cores, reductions);
+pages!(assertions, bodies, cores, numbers, reductions, speed, tutorial);
 
 #[doc = include_str!("../../README.md")]
 mod readme {}
