@@ -4,12 +4,15 @@ use std::fmt::Display;
 use std::rc::Rc;
 use std::str::{FromStr, SplitWhitespace};
 
-use crate::ir::{Constant, Operand, Shape};
+use crate::facts::Facts;
+use crate::ir::{Constant, Obstacle, Operand, Shape};
 use crate::types::{Enum, Names, Scalar, Template, Type};
 
 pub enum Export {
     /// A ufunc or helper.
     Function(Vec<Signature>),
+    /// No kernel can call one.
+    Reduction,
     /// A struct, enum or alias.
     Type(Template),
     Constant(Evaluated),
@@ -22,6 +25,7 @@ pub struct Signature {
     pub result: Type,
     /// The suffix of its generated items.
     pub symbol: String,
+    pub facts: Facts,
 }
 
 /// The value of a constant expression, flattened.
@@ -35,6 +39,7 @@ impl Export {
     pub fn encode(&self) -> String {
         match self {
             Export::Function(signatures) => format!("fn {}", list(signatures, signature)),
+            Export::Reduction => "reduction".into(),
             Export::Type(Template { generics, ty }) => {
                 format!("type {} {}", list(generics, String::clone), words(ty))
             }
@@ -53,6 +58,7 @@ impl Export {
         let mut reader = Reader(text.split_whitespace());
         Some(match reader.0.next()? {
             "fn" => Export::Function(reader.list(Reader::signature)?),
+            "reduction" => Export::Reduction,
             "type" => {
                 Export::Type(Template { generics: reader.list(Reader::word)?, ty: reader.ty()? })
             }
@@ -68,8 +74,19 @@ fn list<T, D: Display>(items: &[T], describe: impl Fn(&T) -> D) -> String {
     format!("{}{each}", items.len())
 }
 
-fn signature(Signature { generics, arguments, result, symbol }: &Signature) -> String {
-    format!("{symbol} {} {} {}", list(generics, words), list(arguments, words), words(result))
+fn signature(Signature { generics, arguments, result, symbol, facts }: &Signature) -> String {
+    let Facts { asserts, has_lanes, obstacle } = facts;
+    let obstacle = match obstacle {
+        Some(Obstacle::ComputedStore) => "store",
+        Some(Obstacle::LongArray) => "array",
+        None => "none",
+    };
+    format!(
+        "{symbol} {asserts} {has_lanes} {obstacle} {} {} {}",
+        list(generics, words),
+        list(arguments, words),
+        words(result)
+    )
 }
 
 fn words(ty: &Type) -> String {
@@ -105,6 +122,15 @@ impl Reader<'_> {
     fn signature(&mut self) -> Option<Signature> {
         Some(Signature {
             symbol: self.word()?,
+            facts: Facts {
+                asserts: self.word()?,
+                has_lanes: self.word()?,
+                obstacle: match self.0.next()? {
+                    "store" => Some(Obstacle::ComputedStore),
+                    "array" => Some(Obstacle::LongArray),
+                    _ => None,
+                },
+            },
             generics: self.list(Self::ty)?,
             arguments: self.list(Self::ty)?,
             result: self.ty()?,

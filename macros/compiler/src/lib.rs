@@ -5,7 +5,9 @@
 mod ast;
 mod check;
 mod emit;
+mod entry;
 mod export;
+mod facts;
 mod family;
 mod ir;
 mod leaves;
@@ -17,6 +19,7 @@ mod lower;
 mod parse;
 mod program;
 mod report;
+mod stages;
 mod types;
 mod valid;
 
@@ -47,6 +50,9 @@ pub fn expand(input: TokenStream) -> TokenStream {
     program.check_concrete_items();
     let declared = program.declared();
     let Program { instances, mut report, .. } = program;
+    if request.is_bare {
+        facts::check_library(&source, &instances, &mut report);
+    }
 
     let mut tokens = emit::items(&request, &source, &declared, &families, &instances, &mut report);
     // After a mistake, parts of a body may not have been read.

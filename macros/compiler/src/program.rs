@@ -4,17 +4,20 @@ use std::collections::HashMap;
 
 use crate::ast::{ConstId, FunctionId, Invocation, Role, TypeExpr, TypeId, TypeKind, TypeMeaning};
 use crate::export::{Evaluated, Export};
-use crate::ir::{self, Callee, Operand, Owner};
+use crate::facts::{self, Cause, Facts};
+use crate::ir::{self, Callee, Owner};
 use crate::parse::name_of;
 use crate::report::{Report, Site};
 use crate::types::{Bindings, Names, Scalar, Template, Type, symbol};
-use crate::{check, leaves, limits, lower};
+use crate::{check, limits, lower};
 
 /// A function with its generics bound.
 pub struct Instance {
     pub function: FunctionId,
     pub callee: Callee,
     pub code: ir::Code,
+    /// Where it meets the obstacle that its facts name.
+    obstacle_site: Option<Site>,
 }
 
 /// What an invocation's types and shared constants stand for.
@@ -258,59 +261,69 @@ impl<'a> Program<'a> {
         let function = &self.source.functions[id];
         let (arguments, result) = self.signature(id, bindings);
         let typed = check::function(self, function, bindings, &arguments, &result)?;
-        let code =
+        let (code, sites) =
             lower::function(&mut self.report, function, &typed, bindings, &arguments, &result)?;
         let is_twin = |other: &&Instance| other.function == id && other.code == code;
         if let Some(twin) = self.instances.iter().filter(|_| may_share).find(is_twin) {
             return Some(twin.callee.clone());
         }
-        let callee = match function.role {
-            Role::Local => self.local_callee(id),
-            Role::Ufunc | Role::Helper => {
-                Callee { owner: Owner::Exported(id), symbol: symbol(&arguments, &result) }
-            }
-        };
-        self.instances.push(Instance { function: id, callee: callee.clone(), code });
-        Some(callee)
+        let symbol = (function.role != Role::Local).then(|| symbol(&arguments, &result));
+        Some(self.add(id, symbol, code, &sites))
     }
 
-    fn local_callee(&self, id: FunctionId) -> Callee {
-        let name = name_of(&self.source.functions[id].name);
-        Callee { owner: Owner::Local, symbol: format!("{name}_{}", self.instances.len()) }
-    }
-
-    /// A function that takes a ufunc's inputs and then the leaves of its parameters, as drivers do.
-    pub fn with_params_last(
+    /// Adds an instance, which is exported if it has a `symbol`. `sites` go with its values.
+    fn add(
         &mut self,
         id: FunctionId,
-        bindings: &Bindings,
-        callee: Callee,
+        symbol: Option<String>,
+        code: ir::Code,
+        sites: &[Site],
     ) -> Callee {
-        let is_param = self.source.functions[id].arguments.iter().map(|argument| argument.is_param);
-        let (types, result) = self.signature(id, bindings);
-        let is_direct = |(is_param, ty): (bool, &Type)| !is_param || leaves::are_slots(ty);
-        if is_param.clone().is_sorted() && is_param.clone().zip(&types).all(is_direct) {
-            return callee;
+        let function = &self.source.functions[id];
+        let (facts, cause) = Facts::of(&code, function.role == Role::Ufunc);
+        let obstacle_site = cause.and_then(|cause| self.site_of(cause, &code, sites));
+        let name = name_of(&function.name);
+        if let Some(obstacle) =
+            facts.obstacle.filter(|_| function.must_vectorize && !sites.is_empty())
+        {
+            let message = format!("`{name}` does not vectorise: {}", facts::explain(obstacle));
+            self.report.error(obstacle_site.unwrap_or(Site::from(&function.name)), message);
         }
-        let mut order: Vec<(bool, usize)> = is_param.zip(0..).collect();
-        order.sort();
-        let mut builder = ir::Builder::default();
-        let mut arguments = vec![Vec::new(); types.len()];
-        let mut scalars = Vec::new();
-        for leaf in order.iter().flat_map(|&(_, position)| leaves::leaves(&types[position])) {
-            let declare = |slot| Operand::Value(builder.declare(slot));
-            scalars.push(leaf.ty.slots().into_iter().map(declare).collect());
-        }
-        let (count, mut scalars) = (builder.slots.len(), scalars.into_iter());
-        for (_, position) in order {
-            arguments[position] = leaves::gather(&mut builder, &types[position], |_| {
-                scalars.next().unwrap_or_default()
-            });
-        }
-        let values = builder.call(0, arguments.concat(), &result.slots());
-        let code = ir::Code { function: builder.finish(count, values), callees: vec![callee] };
-        let callee = self.local_callee(id);
-        self.instances.push(Instance { function: id, callee: callee.clone(), code });
+        let callee = match symbol {
+            Some(symbol) => Callee { owner: Owner::Exported(id), symbol, facts },
+            None => Callee {
+                owner: Owner::Local,
+                symbol: format!("{name}_{}", self.instances.len()),
+                facts,
+            },
+        };
+        self.instances.push(Instance { function: id, callee: callee.clone(), code, obstacle_site });
         callee
+    }
+
+    /// An obstacle in a callee of this invocation is shown there, and one in an import at the call.
+    fn site_of(&self, cause: Cause, code: &ir::Code, sites: &[Site]) -> Option<Site> {
+        match cause {
+            Cause::Value(value) => sites.get(value).copied(),
+            Cause::Call(callee, result) => {
+                let own = self.instances.iter().find(|own| own.callee == code.callees[callee]);
+                own.and_then(|own| own.obstacle_site).or_else(|| sites.get(result?).copied())
+            }
+            Cause::Signature => None,
+        }
+    }
+
+    /// An instance that has `code`, which is added to those of the function `id` if there is none.
+    pub fn intern(&mut self, id: FunctionId, code: ir::Code) -> Callee {
+        if let Some(twin) = self.instances.iter().find(|instance| instance.code == code) {
+            return twin.callee.clone();
+        }
+        self.add(id, None, code, &[])
+    }
+
+    /// The first instance that has the code of `callee`, unless that is imported.
+    pub fn first_like(&self, callee: &Callee) -> Option<&Instance> {
+        let own = self.instances.iter().find(|instance| instance.callee == *callee)?;
+        self.instances.iter().find(|instance| instance.code == own.code)
     }
 }

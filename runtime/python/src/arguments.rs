@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use ufunc_runtime::Ufunc;
 
 use crate::params::{by_argument, quoted};
+use crate::staying;
 
 /// The ways to apply a ufunc.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,9 +33,12 @@ impl Method {
         }
     }
 
-    /// The keywords. Those of a reduction can be given by position too, in this order.
-    fn keywords(self) -> &'static [&'static str] {
+    /// The keywords. Those of `reduce` and its kin can be given by position too, in this order.
+    fn keywords(self, ufunc: &Ufunc) -> &'static [&'static str] {
         match self {
+            Method::Call if ufunc.is_reduction() => {
+                &["axis", "out", "keepdims", "where", "casting", "dtype"]
+            }
             Method::Call | Method::Outer => {
                 &["out", "where", "casting", "order", "dtype", "subok", "signature"]
             }
@@ -61,28 +65,58 @@ pub struct Arguments<'py> {
     pub params: Vec<Named<'py>>,
     /// Whether `out=...` asked for arrays even where results have no axes.
     pub keeps_arrays: bool,
+    /// Whether an operand is a `ufuncs.gpu.ndarray`, as the results then are.
+    pub stays: bool,
 }
 
 impl<'py> Arguments<'py> {
     #[inline]
     pub fn new(py: Python<'py>, ufunc: &'static Ufunc, method: Method) -> Self {
         let (inputs, outputs, keywords, params) = Default::default();
-        Arguments { py, ufunc, method, inputs, outputs, keywords, params, keeps_arrays: false }
+        let (keeps_arrays, stays) = (false, false);
+        Arguments { py, ufunc, method, inputs, outputs, keywords, params, keeps_arrays, stays }
+    }
+
+    /// If an operand is a `ufuncs.gpu.ndarray`, uploads those that are on the host.
+    #[inline]
+    pub fn follow_to_gpu(&mut self) -> PyResult<()> {
+        let named = self.keywords.iter().chain(&self.params).map(|(_, value)| value);
+        let mut operands = self.inputs.iter().chain(self.outputs.iter().flatten()).chain(named);
+        self.stays = operands.any(staying::stays);
+        if self.stays { self.upload() } else { Ok(()) }
+    }
+
+    fn upload(&mut self) -> PyResult<()> {
+        self.outputs.iter().flatten().try_for_each(staying::check_output)?;
+        for (position, input) in self.inputs.iter_mut().enumerate() {
+            match (self.method, position) {
+                (Method::At, 0) => staying::check_output(input)?,
+                (Method::At, 1) => staying::resolve_masks(input)?,
+                // The host reads the starts.
+                (Method::Reduceat, 1) => {}
+                _ => staying::upload(input)?,
+            }
+        }
+        let is_table = |name| self.ufunc.params().any(|param| param.is_table && param.name == name);
+        let mask = self.keywords.iter_mut().filter(|(name, _)| *name == "where");
+        let tables = self.params.iter_mut().filter(|(name, _)| is_table(*name));
+        mask.chain(tables).try_for_each(|(_, value)| staying::upload(value))
     }
 
     #[inline]
     pub fn add_keywords(&mut self, keywords: &Bound<'py, PyDict>) -> PyResult<()> {
+        let known = self.method.keywords(self.ufunc);
         for (key, value) in keywords {
             let key = key.cast::<PyString>()?.to_str()?;
             // A parameter hides NumPy's keyword of the same name, which has substitutes.
             if let Some(param) = self.ufunc.params().find(|param| param.argument == key) {
                 self.params.push((param.argument, value));
-            } else if key == "sig" && self.method.keywords().contains(&"signature") {
+            } else if key == "sig" && known.contains(&"signature") {
                 if keywords.contains("signature")? {
                     return Err(self.misuse("got both 'sig' and 'signature'"));
                 }
                 self.keywords.push(("signature", value));
-            } else if let Some(name) = self.method.keywords().iter().find(|&&name| name == key) {
+            } else if let Some(name) = known.iter().find(|&&name| name == key) {
                 self.keywords.push((name, value));
             } else {
                 return Err(self.misuse(&format!("got an unexpected keyword argument '{key}'")));
@@ -96,6 +130,15 @@ impl<'py> Arguments<'py> {
     pub fn add_positional(&mut self, args: &Bound<'py, PyTuple>) -> PyResult<()> {
         let (nin, nout) = (self.ufunc.nin(), self.ufunc.nout());
         match self.method {
+            Method::Call if self.ufunc.is_reduction() => {
+                self.expect_count(args, nin, nin + 1)?;
+                let mut args = args.iter();
+                self.inputs.extend(args.by_ref().take(nin));
+                if args.len() > 0 && self.keyword("axis").is_some() {
+                    return Err(self.misuse("got multiple values for argument 'axis'"));
+                }
+                self.keywords.extend(args.map(|axis| ("axis", axis)));
+            }
             Method::Call => {
                 self.expect_count(args, nin, nin + nout)?;
                 let mut args = args.iter();
@@ -118,7 +161,7 @@ impl<'py> Arguments<'py> {
     fn name_positional(&mut self, args: &Bound<'py, PyTuple>) -> PyResult<()> {
         // NumPy's wrappers pass this for an argument that their caller left out.
         static NO_VALUE: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-        let names = self.method.keywords();
+        let names = self.method.keywords(self.ufunc);
         self.expect_count(args, 0, names.len())?;
         for (&name, value) in names.iter().zip(args) {
             if self.keyword(name).is_some() {

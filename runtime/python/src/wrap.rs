@@ -8,6 +8,7 @@ use pyo3::types::{PyFloat, PyInt, PyTuple};
 use ufunc_runtime::Array;
 
 use crate::arguments::{Arguments, Method};
+use crate::device::DeviceView;
 use crate::host::is_numpy_scalar;
 use crate::namesakes::adapt_for_masked;
 use crate::output::publish;
@@ -41,6 +42,9 @@ fn new_result<'py>(
     index: usize,
     array: Array,
 ) -> PyResult<Bound<'py, PyAny>> {
+    if arguments.stays && !array.device().is_cpu() {
+        return DeviceView::publish_staying(arguments.py, &array);
+    }
     let result = publish(arguments.py, array)?;
     let Ok(array) = result.cast::<PyUntypedArray>() else { return Ok(result) };
     let as_scalar = array.ndim() == 0 && !arguments.keeps_arrays;
@@ -57,7 +61,8 @@ fn new_result<'py>(
 /// priority 0 and lose ties.
 fn find_wrapper<'a, 'py>(arguments: &'a Arguments<'py>) -> PyResult<Option<&'a Bound<'py, PyAny>>> {
     let py = arguments.py;
-    if !arguments.keyword("subok").map_or(Ok(true), |subok| subok.extract())? {
+    let allows = arguments.keyword("subok").map_or(Ok(true), |subok| subok.extract())?;
+    if !allows || arguments.ufunc.is_reduction() {
         return Ok(None);
     }
     // The indices of `reduceat` have no say.
@@ -89,7 +94,7 @@ fn context<'py>(
     index: usize,
 ) -> PyResult<Option<Bound<'py, PyTuple>>> {
     let py = arguments.py;
-    if !matches!(arguments.method, Method::Call | Method::Outer) {
+    if !matches!(arguments.method, Method::Call | Method::Outer) || arguments.ufunc.is_reduction() {
         return Ok(None);
     }
     let outputs = arguments.given_outputs()?.into_iter().flatten();

@@ -9,8 +9,10 @@
 mod call;
 mod plan;
 mod reduce;
+mod staged;
 mod step;
 mod store;
+mod unroll;
 mod view;
 
 use std::collections::HashMap;

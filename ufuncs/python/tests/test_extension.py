@@ -36,6 +36,19 @@ def test_methods_take_parameters():
     assert_same(geodesy.turn.accumulate(angles, full_circle=400), np.array([300, 0, 350], "i"))
 
 
+def test_a_failed_assertion_is_an_assertion_error(gpu):
+    message = "turn: the full circle must be positive"
+    angles = np.float32([10, 20])
+    with pytest.raises(AssertionError, match=message):
+        geodesy.turn(angles, 5, full_circle=0)
+    with pytest.raises(AssertionError, match=message):
+        geodesy.turn.reduce(angles, full_circle=0)
+    with pytest.raises(AssertionError, match=message):
+        np.asarray(geodesy.turn(gpu(angles), 5, full_circle=0))
+    geodesy.turn(angles, 5, full_circle=0, out=angles, where=False)
+    assert_same(np.asarray(geodesy.turn(gpu(angles), 5)), np.float32([15, 25]))
+
+
 def test_lookup_tables():
     heights, on_map = geodesy.elevation([0.5, 1.5, 9], profile=[10, 20])
     assert (heights.tolist(), on_map.tolist()) == ([10, 20, 20], [True, True, False])
@@ -116,3 +129,22 @@ def test_another_version_of_the_package_is_refused_clearly(gpu):
     """)
     assert "turn cannot take a device array" in printed
     assert "version 99.0.0" in printed
+
+
+def test_core_dimensions(gpu):
+    assert geodesy.direction.signature == "(),()->(3)"
+    expected = [[0, 1, 0], [0, 0, 1]]
+    for move in (np.asarray, gpu):
+        found = geodesy.direction(move(np.array([0.0, 90.0])), 90)
+        np.testing.assert_allclose(np.asarray(found), expected, atol=1e-15)
+
+
+def test_a_reduction(gpu):
+    heights = np.float32([[5, 2, 2], [1, 7, 0]])
+    for move in (np.asarray, gpu):
+        mask = move(np.array([True, True, False]))
+        place, height = geodesy.lowest(move(heights), axis=1, where=mask, datum=0.5)
+        assert_same(np.asarray(place), np.uint32([1, 0]))
+        assert_same(np.asarray(height), np.float32([1.5, 0.5]))
+    assert geodesy.lowest(heights) == (5, 0)
+    assert pickle.loads(pickle.dumps(geodesy.lowest)) is geodesy.lowest

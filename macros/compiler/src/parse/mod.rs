@@ -1,5 +1,6 @@
 //! Turns tokens into an [`Invocation`], refusing syntax outside the language.
 
+mod assertion;
 mod assigned;
 mod attributes;
 mod control;
@@ -11,6 +12,7 @@ mod jump;
 mod path;
 mod pattern;
 mod place;
+mod reduction;
 mod structs;
 mod types;
 

@@ -2,7 +2,8 @@
 
 use std::mem::MaybeUninit;
 
-use super::columns::{Held, Params};
+use super::Checked;
+use super::columns::{Number, Params};
 use super::elementwise::{Elementwise, code};
 use super::levels::{Levels, Sweep};
 use crate::table::{Code, Context, Fragment, Profile, RawCode, RawParam, Status};
@@ -19,7 +20,7 @@ const fn is_cheap(profile: Profile) -> bool {
 }
 
 /// The code of a loop whose only output has the type of the first of its two inputs.
-pub const fn binary_code<K, A: Held, B: Held>(fragment: &'static Fragment) -> Code
+pub const fn binary_code<K, A: Number, B: Number>(fragment: &'static Fragment) -> Code
 where
     K: Elementwise<Inputs = (A, (B, ())), Outputs = (A, ())>,
 {
@@ -32,7 +33,7 @@ where
 }
 
 /// The code of a reorderable loop whose three operands have one type.
-pub const fn reorderable_code<K, A: Held>(fragment: &'static Fragment) -> Code
+pub const fn reorderable_code<K, A: Number>(fragment: &'static Fragment) -> Code
 where
     K: Elementwise<Inputs = (A, (A, ())), Outputs = (A, ())>,
 {
@@ -44,21 +45,26 @@ where
 }
 
 #[inline(always)]
-fn apply<K, A: Held, B: Held, const VECTOR: bool>(a: A, b: B, params: K::Params<'_>) -> A
+fn apply<K, A: Number, B: Number, const VECTOR: bool>(a: A, b: B, params: K::Params<'_>) -> A
 where
     K: Elementwise<Inputs = (A, (B, ())), Outputs = (A, ())>,
 {
     let row = (a, (b, ()));
-    if VECTOR { K::vector(row, row, params).0.0.0 } else { K::scalar(row, params).0 }
+    // A cheap loop never defers, so no assertion of its can fail.
+    if VECTOR {
+        K::vector(row, row, params).0.0.0
+    } else {
+        K::scalar(row, params).map_or(a, |row| row.0)
+    }
 }
 
 #[inline(always)]
-unsafe fn load<A: Held>(operand: *mut u8, index: usize) -> A {
+unsafe fn load<A: Number>(operand: *mut u8, index: usize) -> A {
     // SAFETY: the caller vouches for the element, and any bits are a `Stored`.
     A::from_stored(unsafe { *operand.cast::<A::Stored>().add(index) })
 }
 
-impl<K, A: Held, B: Held> Sweep<IN_PLACE> for K
+impl<K, A: Number, B: Number> Sweep<IN_PLACE> for K
 where
     K: Elementwise<Inputs = (A, (B, ())), Outputs = (A, ())>,
 {
@@ -71,7 +77,7 @@ where
         target: &mut [MaybeUninit<A::Stored>],
         operands: *const *mut u8,
         params: *const RawParam,
-    ) {
+    ) -> Checked<()> {
         // SAFETY: the target is an input too, so it is initialised. The other input is as long.
         unsafe {
             let (other, params) = (*operands.add(1), K::Params::read(params));
@@ -81,10 +87,11 @@ where
                         .stored();
             }
         }
+        Ok(())
     }
 }
 
-impl<K, A: Held> Sweep<PAIRWISE_EIGHT> for K
+impl<K, A: Number> Sweep<PAIRWISE_EIGHT> for K
 where
     K: Elementwise<Inputs = (A, (A, ())), Outputs = (A, ())>,
 {
@@ -97,7 +104,7 @@ where
         target: &mut [MaybeUninit<A::Stored>],
         operands: *const *mut u8,
         params: *const RawParam,
-    ) {
+    ) -> Checked<()> {
         // SAFETY: there are eight inputs as long as the target.
         unsafe {
             let (rows, params) = (*operands.cast::<[*mut u8; 8]>(), K::Params::read(params));
@@ -109,12 +116,13 @@ where
                 total.write(apply::<K, A, A, VECTOR>(left, right, params).stored());
             }
         }
+        Ok(())
     }
 }
 
 /// Combines element `index` of four rows pairwise.
 #[inline(always)]
-unsafe fn four<K, A: Held, const VECTOR: bool>(
+unsafe fn four<K, A: Number, const VECTOR: bool>(
     [a, b, c, d]: [*mut u8; 4],
     index: usize,
     params: K::Params<'_>,
@@ -132,7 +140,7 @@ where
 
 /// The kernels whose steps depend on each other, so that no instruction level would help. They are
 /// methods for the reason given at [`Levels`].
-trait Sequential<A: Held, B: Held>: Elementwise<Inputs = (A, (B, ())), Outputs = (A, ())> {
+trait Sequential<A: Number, B: Number>: Elementwise<Inputs = (A, (B, ())), Outputs = (A, ())> {
     unsafe extern "C-unwind" fn scan(
         context: &Context,
         operands: *const *mut u8,
@@ -143,7 +151,7 @@ trait Sequential<A: Held, B: Held>: Elementwise<Inputs = (A, (B, ())), Outputs =
             let [start, elements, totals] = *operands.cast::<[*mut u8; 3]>();
             let (params, mut total) = (Self::Params::read(context.params), load::<A>(start, 0));
             for index in 0..len {
-                total = Self::scalar((total, (load(elements, index), ())), params).0;
+                total = apply::<Self, A, B, false>(total, load(elements, index), params);
                 totals.cast::<A::Stored>().add(index).write(total.stored());
             }
         }
@@ -161,8 +169,8 @@ trait Sequential<A: Held, B: Held>: Elementwise<Inputs = (A, (B, ())), Outputs =
             let params = Self::Params::read(context.params);
             for position in 0..len {
                 let index = *indices.cast::<usize>().add(position);
-                let total =
-                    Self::scalar((load(totals, index), (load(elements, position), ())), params).0;
+                let (total, element) = (load(totals, index), load(elements, position));
+                let total = apply::<Self, A, B, false>(total, element, params);
                 totals.cast::<A::Stored>().add(index).write(total.stored());
             }
         }
@@ -170,7 +178,7 @@ trait Sequential<A: Held, B: Held>: Elementwise<Inputs = (A, (B, ())), Outputs =
     }
 }
 
-impl<K, A: Held, B: Held> Sequential<A, B> for K where
+impl<K, A: Number, B: Number> Sequential<A, B> for K where
     K: Elementwise<Inputs = (A, (B, ())), Outputs = (A, ())>
 {
 }

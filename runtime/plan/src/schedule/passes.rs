@@ -7,8 +7,10 @@
 use std::collections::HashMap;
 
 use smallvec::SmallVec;
+use ufunc_kernel::table::MAX_OPERANDS;
 
 use super::graph::{Edge, Graph, Node, NodeId, Place};
+use super::{Limits, loans};
 use crate::Dims;
 
 /// A step that more passes need is stored, rather than computed in each.
@@ -31,6 +33,8 @@ pub(super) struct Passes {
     pub wires: Vec<Vec<Option<(NodeId, usize)>>>,
     /// For each node, one bit for each result that something reads from memory.
     pub stored: Vec<u32>,
+    /// For each buffer that holds a step's elements until its own result replaces them, that step.
+    pub loans: HashMap<usize, NodeId>,
 }
 
 #[derive(Default)]
@@ -51,7 +55,7 @@ pub(super) struct Pass {
 /// What the steps of a pass share: epoch, depth, shape, and for reductions the axes and their order.
 type Key = (usize, usize, Dims<usize>, Option<(Dims<usize>, Dims<isize>)>);
 
-pub(super) fn form(graph: &Graph) -> Passes {
+pub(super) fn form(graph: &Graph, limits: Limits) -> Passes {
     let nodes = &graph.nodes;
     let wires =
         Vec::from_iter(nodes.iter().map(|node| {
@@ -66,10 +70,11 @@ pub(super) fn form(graph: &Graph) -> Passes {
             .map(|reducing| (reducing.axes.clone(), reducing.lead.strides.clone()));
         let skipped = node.shape.iter().take_while(|&&len| len == 1 && order.is_none()).count();
         let key = (node.epoch, depth, Dims::from_slice(&node.shape[skipped..]), order);
+        let is_wide = node.inputs.len() + node.results.len() > MAX_OPERANDS / MAX_REDUCTIONS;
         let is_alone = node
             .reducing
             .as_ref()
-            .is_some_and(|one| one.mask.is_some() || !one.accumulator.is_reorderable);
+            .is_some_and(|one| one.mask.is_some() || !one.accumulator.is_reorderable || is_wide);
         let has_room = |&pass: &usize| {
             !is_alone && (key.3.is_none() || list[pass].roots.len() < MAX_REDUCTIONS)
         };
@@ -105,7 +110,15 @@ pub(super) fn form(graph: &Graph) -> Passes {
         }
     }
 
+    let mut loans = HashMap::new();
     for (id, node) in nodes.iter().enumerate().rev() {
+        let passes = members[id].iter().map(|&pass| &list[pass]);
+        if members[id].len() <= MAX_COPIES
+            && let Some(buffer) = loans::lender(graph, (id, depths[id]), passes, &stored, limits)
+            && *loans.entry(buffer).or_insert(id) == id
+        {
+            stored[id] = 1;
+        }
         if members[id].len() > MAX_COPIES || stored[id] != 0 {
             let own = pass_for(&mut list, node, depths[id]);
             if members[id].iter().any(|&pass| pass != own) {
@@ -143,7 +156,7 @@ pub(super) fn form(graph: &Graph) -> Passes {
     list.sort_by_key(|pass| {
         (pass.epoch, pass.depth, is_reduction(pass), nodes[pass.roots[0]].count())
     });
-    Passes { list, wires, stored }
+    Passes { list, wires, stored, loans }
 }
 
 /// Adds `pass` to those of a node. Once they are too many, it does not matter which they are.

@@ -9,9 +9,12 @@ from typing import Any
 import numpy as np
 
 from .._device_array import asarray
+from .functions import full
 from .number import Number, computed
-from .trace import NUMBERS
+from .trace import NUMBERS, trace_of
 from .tracer import Tracer, length
+
+LIBRARIES = ("math", "numpy", "ufuncs", "ufuncs.gpu")
 
 
 class Library:
@@ -21,19 +24,27 @@ class Library:
         self.__wrapped__ = module
 
     def __getattr__(self, name: str) -> Any:
-        return replacement(getattr(self.__wrapped__, name))
+        value = getattr(self.__wrapped__, name)
+        if self.__wrapped__.__name__ == "ufuncs.gpu" and isinstance(value, types.FunctionType):
+            return functools.partial(_namesake, value, replacement(getattr(np, name, value)))
+        return replacement(value)
 
 
 def replacement(value: Any) -> Any:
     """What a traced function gets for a library's module or function."""
     if isinstance(value, types.BuiltinFunctionType) and value.__module__ == "math":
         return functools.partial(_math, value)
-    if isinstance(value, types.ModuleType) and value.__name__ in ("math", "numpy", "ufuncs"):
+    if isinstance(value, types.ModuleType) and value.__name__ in LIBRARIES:
         return _library(value)
     return REPLACEMENTS.get(id(value), value)
 
 
 _library = functools.cache(Library)
+
+
+def _namesake(own: Callable[..., Any], of_numpy: Any, /, *args: Any, **keywords: Any) -> Any:
+    """A function of `ufuncs.gpu`, which is traced as NumPy's of the same name."""
+    return (own if trace_of((args, keywords)) is None else of_numpy)(*args, **keywords)
 
 
 def _math(function: Callable[..., Any], *args: Any, **keywords: Any) -> Any:
@@ -57,11 +68,26 @@ def _conversion(function: Callable[..., Any], is_copy: bool, layout: str) -> Cal
     return convert
 
 
+def _creation(function: Callable[..., Any], *fill_value: float) -> Callable[..., Any]:
+    """An array whose shape has a stand-in is part of the formula, and so can be written to."""
+
+    def create(shape: Any, *args: Any, **keywords: Any) -> Any:
+        if (trace := trace_of(shape)) is None or keywords.keys() & {"device", "like"}:
+            return function(shape, *args, **keywords)
+        return full(trace, shape, *fill_value, *args, **keywords)
+
+    return create
+
+
 REPLACEMENTS: dict[int, Any] = {
     id(len): length,
     id(asarray): _conversion(asarray, False, "K"),
     id(np.asarray): _conversion(np.asarray, False, "K"),
     id(np.asanyarray): _conversion(np.asanyarray, False, "K"),
     id(np.ascontiguousarray): _conversion(np.ascontiguousarray, False, "C"),
+    id(np.empty): _creation(np.empty, 0.0),
+    id(np.zeros): _creation(np.zeros, 0.0),
+    id(np.ones): _creation(np.ones, 1.0),
+    id(np.full): _creation(np.full),
     id(np.array): _conversion(np.array, True, "K"),
 }
