@@ -1,7 +1,6 @@
 """The CPU against NumPy, SciPy, numexpr, Numba and ndarray. Ratios above 1 are in our favour."""
 
 import math
-import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -15,7 +14,7 @@ import scipy.special
 
 import ufuncs
 from bench import loops, workloads
-from bench.measure import Call, check, duration, heading, line, mean, race, selection
+from bench.measure import Call, check, duration, extra_memory, heading, line, mean, race, selection
 from bench.workloads import Row, fused_inputs, sample
 
 # The sides of square operands: 9,216 and 16 million elements.
@@ -184,18 +183,6 @@ def overheads() -> None:
         )
         peaks = (extra_memory(partial(add, *operands, out=result)) for add in (our_add, their_add))
         line("Peak memory beyond the operands, mixed dtypes and strides", *peaks, "")
-
-
-def extra_memory(call: Call) -> str:
-    """How far a call raises the resident set, on Linux."""
-
-    def peak() -> int:
-        return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])
-
-    Path("/proc/self/clear_refs").write_text("5")
-    before = peak()
-    call()
-    return f"{peak() - before} KiB"
 
 
 def main() -> None:

@@ -1,8 +1,10 @@
 """Timing, agreement and tables."""
 
 import argparse
+import re
 import statistics
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from time import perf_counter
 from typing import Any
 
@@ -36,6 +38,20 @@ def race(calls: Sequence[Call], wait: Call | None = None) -> list[float]:
     rounds = DEVICE_ROUNDS if wait else ROUNDS
     times = [[batch(*entry) for entry in zip(calls, repeats, strict=True)] for _ in range(rounds)]
     return [min(column) for column in zip(*times, strict=True)]
+
+
+def extra_memory(call: Call) -> str:
+    """How far a call raises the resident set, on Linux."""
+
+    def peak() -> int:
+        return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])
+
+    if not Path("/proc/self/clear_refs").exists():
+        return ""
+    Path("/proc/self/clear_refs").write_text("5")
+    before = peak()
+    call()
+    return f"{peak() - before} KiB"
 
 
 def check(name: object, ours: Any, theirs: Any, slack: float = 64) -> None:

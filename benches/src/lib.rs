@@ -1,6 +1,7 @@
 //! The Python module `fused`: user-style kernels, and the timings that must be taken from Rust.
 
 mod loops;
+mod reductions;
 
 use std::hint::black_box;
 use std::time::Instant;
@@ -74,5 +75,6 @@ fn fused(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(time_small_calls, module)?)?;
     module.add_function(wrap_pyfunction!(time_zip_haversine, module)?)?;
     loops::export(module)?;
+    reductions::add_to(module)?;
     ufunc_python::export(module, [haversine::UFUNC, black_scholes::UFUNC])
 }
