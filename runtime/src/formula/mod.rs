@@ -45,7 +45,7 @@ pub struct Formula<'a> {
     /// The stores of the present epoch.
     pending: Vec<Pending>,
     /// The maps of the present epoch, so that an equal one is not computed again.
-    known: HashMap<(u128, Vec<Edge>, Vec<Binding>, Vec<(DType, Layout)>), NodeId>,
+    known: HashMap<MapKey, NodeId>,
     epoch: usize,
     steps: usize,
     /// Each [`Formula::number`], unless its value has had a say in the choice of a loop.
@@ -54,6 +54,9 @@ pub struct Formula<'a> {
     /// Whether a check read an argument's elements, and so holds for no others.
     has_read_data: bool,
 }
+
+/// A map's function, inputs, parameters and results.
+type MapKey = (u128, Vec<Edge>, Vec<Binding>, Vec<(DType, Layout)>);
 
 /// What an array of the formula is a view of.
 #[derive(Clone)]
