@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[3]
-PAGES = ["python", "formulas"]
+PAGES = ["python", "formulas", "gpu", "../ufuncs/python/README"]
 MANUAL = "".join((ROOT / f"docs/{page}.md").read_text() for page in PAGES)
 
 
@@ -18,7 +18,7 @@ def blocks(language):
 
 @pytest.mark.parametrize("source", blocks("python"), ids=range(len(blocks("python"))))
 def test_python_runs(source, tmp_path, request):
-    if '"gpu"' in source:
+    if "gpu" in source:
         request.getfixturevalue("gpu")
     (tmp_path / "block.py").write_text(source)
     subprocess.run([sys.executable, "block.py"], cwd=tmp_path, timeout=120, check=True)

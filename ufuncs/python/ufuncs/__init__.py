@@ -2,6 +2,7 @@
 
 Each function of the catalog is a `Ufunc`, with the keywords and methods of a `numpy.ufunc`. On
 NumPy arrays it runs on the CPU; on arrays from `asarray(x, device="gpu")` it runs on the GPU.
+`ufuncs.gpu` has the rest of NumPy's interface for such arrays.
 """
 
 import atexit as _atexit

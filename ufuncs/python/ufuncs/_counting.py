@@ -1,6 +1,7 @@
 """`bincount` and `histogram`, with NumPy's arguments."""
 
 import operator
+from collections.abc import Callable
 from typing import Any, SupportsIndex
 
 import numpy as np
@@ -18,7 +19,8 @@ def bincount(
         raise ValueError(f"minlength cannot be {minlength}")
     is_empty_sequence = isinstance(x, list | tuple) and not x
     values = asarray(x, np.intp if is_empty_sequence else None)
-    return _native._bincount(values, None if weights is None else asarray(weights), minlength)
+    (values, weights), wrap = _together(values, weights)
+    return wrap(_native._bincount(values, weights, minlength))
 
 
 def histogram(
@@ -33,7 +35,7 @@ def histogram(
     `bins` is the edges, or the number of equal bins over `range`, which defaults to that of `a`.
     The last bin includes its right edge, and NaN samples are left out.
     """
-    samples = asarray(a)
+    (samples, weights), wrap = _together(a, weights)
     if isinstance(bins, DeviceArray) or np.ndim(bins) > 0:
         edges = bins
     else:
@@ -41,7 +43,14 @@ def histogram(
         extremes = _extremes(samples) if range is None else np.empty(0, samples.dtype)
         edges = np.histogram_bin_edges(extremes, operator.index(bins), range)  # type: ignore[arg-type]
     edges = asarray(edges, device=samples.device)
-    return _native._histogram(samples, edges, None if weights is None else asarray(weights)), edges
+    return wrap(_native._histogram(samples, edges, weights)), wrap(edges)
+
+
+def _together(*operands: ArrayLike | None) -> tuple[list[Any], Callable[[Any], Any]]:
+    """The operands as arrays, and what gives a result its class."""
+    stays = any(isinstance(x, DeviceArray) and x._stays for x in operands)
+    arrays = [x if x is None else asarray(x, device="gpu" if stays else None) for x in operands]
+    return arrays, DeviceArray._staying if stays else asarray
 
 
 def _extremes(samples: Any) -> ArrayLike:

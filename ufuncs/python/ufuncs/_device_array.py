@@ -37,6 +37,8 @@ class DeviceArray(_native.DeviceView, NDArrayOperatorsMixin):
 
     __slots__ = ()
     __module__ = "ufuncs"
+    # Whether calls upload their other operands and return this class, as for `ufuncs.gpu.ndarray`.
+    _stays = False
 
     __iadd__ = _in_place("add")
     __isub__ = _in_place("sub")
@@ -181,8 +183,14 @@ class DeviceArray(_native.DeviceView, NDArrayOperatorsMixin):
         return f"DeviceArray({values}, dtype={self.dtype})"
 
 
-def _counterpart(ufunc: Any) -> _native.Ufunc:
+# Those found so far.
+_COUNTERPARTS: dict[np.ufunc, _native.Ufunc] = {}
+
+
+def _counterpart(ufunc: Any, download: str = "numpy.asarray") -> _native.Ufunc:
     """The function of the catalog that stands for one of NumPy's or SciPy's."""
+    if type(ufunc) is np.ufunc and (known := _COUNTERPARTS.get(ufunc)) is not None:
+        return known
     # SciPy's `digamma` is an alias.
     name = {"psi": "digamma"}.get(ufunc.__name__, ufunc.__name__)
     if isinstance(ufunc, _native.Ufunc):
@@ -199,8 +207,8 @@ def _counterpart(ufunc: Any) -> _native.Ufunc:
         getattr(np, name, None),
         inspect.unwrap(special),
     ):
-        return ours
-    raise TypeError(f"{name} does not run on the GPU; bring the array back with numpy.asarray")
+        return _COUNTERPARTS.setdefault(ufunc, ours)
+    raise TypeError(f"{name} does not run on the GPU; bring the array back with {download}")
 
 
 def _warn_if_masked(x: object) -> None:
