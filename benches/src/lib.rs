@@ -2,6 +2,7 @@
 
 mod loops;
 mod reductions;
+mod scalar;
 
 use std::hint::black_box;
 use std::time::Instant;
@@ -76,5 +77,6 @@ fn fused(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(time_zip_haversine, module)?)?;
     loops::export(module)?;
     reductions::add_to(module)?;
+    scalar::export(module)?;
     ufunc_python::export(module, [haversine::UFUNC, black_scholes::UFUNC])
 }

@@ -81,4 +81,5 @@ pub mod __private {
     pub use crate::input::Input;
     pub use crate::output::publish;
     pub use crate::sharing::serve;
+    pub use crate::ufunc::PyUfunc;
 }

@@ -13,7 +13,7 @@ use crate::error::OrRaise;
 use crate::{at, call, dtype, methods, namesakes, overrides, plain, signature, wrap};
 
 /// An elementwise function, with the keywords, methods and attributes of a `numpy.ufunc`.
-#[pyclass(frozen, dict, weakref, name = "Ufunc", module = "ufuncs")]
+#[pyclass(frozen, dict, weakref, subclass, name = "Ufunc", module = "ufuncs")]
 pub struct PyUfunc {
     ufunc: &'static Ufunc,
     /// For a ufunc that carries its parameters: the one that its module exports, and their values.
@@ -34,6 +34,7 @@ impl PyUfunc {
         Ok(object)
     }
 
+    /// The function.
     pub fn ufunc(&self) -> &'static Ufunc {
         self.ufunc
     }
@@ -84,6 +85,9 @@ impl PyUfunc {
             return overrides::delegate(this, &arguments, overrides);
         }
         arguments.follow_to_gpu()?;
+        if ufunc.definition().loops.is_empty() {
+            arguments.ufunc = specialize(this, &arguments)?;
+        }
         let made = match method {
             Method::Call => call::run(&arguments)?,
             Method::Outer => {
@@ -107,6 +111,25 @@ impl PyUfunc {
     }
 }
 
+/// The ufunc with the loop for this call, from one that has no loops of its own but makes them as they
+/// are needed, as that of `ufuncs.vectorize` does.
+#[cold]
+fn specialize<'py>(
+    this: &Bound<'py, PyUfunc>,
+    arguments: &Arguments<'py>,
+) -> PyResult<&'static Ufunc> {
+    let (py, method) = (this.py(), arguments.method.name());
+    let given = (
+        method,
+        PyTuple::new(py, &arguments.inputs)?,
+        arguments.keyword("dtype"),
+        arguments.keyword("signature"),
+        &arguments.outputs[0],
+    );
+    let made = this.call_method1(pyo3::intern!(py, "_specialize"), given)?;
+    Ok(made.cast::<PyUfunc>()?.get().ufunc)
+}
+
 /// Whether `value` leaves the parameter `name` at its default in every loop.
 fn is_default(ufunc: &Ufunc, name: &str, value: &Bound<'_, PyAny>) -> bool {
     let Some(index) = ufunc.params().position(|param| param.argument == name) else { return false };
@@ -124,6 +147,12 @@ fn is_default(ufunc: &Ufunc, name: &str, value: &Bound<'_, PyAny>) -> bool {
 
 #[pymethods]
 impl PyUfunc {
+    /// For subclasses: the same function as `source`.
+    #[new]
+    fn new(source: &PyUfunc) -> PyUfunc {
+        PyUfunc { ufunc: source.ufunc, bound: None }
+    }
+
     #[pyo3(signature = (*args, **keywords))]
     fn __call__<'py>(
         this: &Bound<'py, Self>,

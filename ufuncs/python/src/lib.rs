@@ -3,6 +3,7 @@
 mod counting;
 mod gpu;
 mod settings;
+mod vectorize;
 
 use pyo3::prelude::*;
 use ufunc_python::__private::{Input, OrRaise, gpu, publish, serve};
@@ -25,6 +26,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.setattr("_bincount", wrap_pyfunction!(counting::bincount, module)?)?;
     module.setattr("_histogram", wrap_pyfunction!(counting::histogram, module)?)?;
     gpu::add_to(module)?;
+    vectorize::add_to(module)?;
     settings::add_to(module)
 }
 

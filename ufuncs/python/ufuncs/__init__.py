@@ -15,6 +15,7 @@ from ._device_array import asarray as asarray
 from ._fuse import Fused as Fused
 from ._fuse import fuse as fuse
 from ._native import *  # noqa: F403
+from ._vectorize import vectorize as vectorize
 
 __version__ = _native.__version__
 

@@ -18,9 +18,9 @@ _Index: TypeAlias = SupportsIndex | slice | EllipsisType | None
 
 __version__: str
 
-@final
 class Ufunc:
     __name__: str
+    def __new__(cls, source: Ufunc) -> Self: ...
     @property
     def nin(self) -> int: ...
     @property
@@ -165,6 +165,22 @@ class _Dispatcher:
     def _patterns(self) -> list[_Pattern]: ...
     def __call__(self, /, *args: Any, **keywords: Any) -> Any: ...
     def __get__(self, instance: object, owner: type | None = None, /) -> Any: ...
+
+@final
+class _Callee:
+    def __new__(
+        cls,
+        ufunc: Ufunc,
+        dtypes: Sequence[np.dtype[Any]],
+        numbers: Sequence[complex | None],
+        params: dict[str, complex],
+    ) -> Self: ...
+    @property
+    def cost(self) -> int | None: ...
+
+def _define(
+    name: str, inputs: Sequence[str], outputs: int, reorderable: bool, loops: Sequence[object]
+) -> Ufunc: ...
 
 class _GpuInfo(TypedDict):
     name: str

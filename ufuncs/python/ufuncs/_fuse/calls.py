@@ -7,6 +7,7 @@ import numpy as np
 
 from .. import _native
 from .._device_array import DeviceArray, _counterpart
+from .._vectorize import Vectorized
 from . import tracer
 from .errors import refusal
 from .number import Number, pinned
@@ -50,6 +51,9 @@ def _call(
     mask, casting = keywords.pop("where", True), keywords.get("casting", "same_kind")
     if ufunc is _native.astype and outputs[0] is not None and "dtype" not in keywords:
         keywords["dtype"] = outputs[0].dtype
+    if isinstance(ufunc, Vectorized):
+        asked = keywords.get("dtype"), keywords.get("signature")
+        ufunc = ufunc._specialize("__call__", inputs, *asked, None)
     operands = [term(trace, one) for one in inputs]
     results = _results(trace, trace.record(Formula.call, ufunc, keywords | params, *operands))
     for index, (result, output) in enumerate(zip(results, outputs, strict=True)):
@@ -93,6 +97,8 @@ def _reduce(
     if "initial" in keywords:
         keywords["initial"] = _param(keywords["initial"])
     dtype = None if output is None else _writable(output).dtype
+    if isinstance(ufunc, Vectorized):
+        ufunc = ufunc._specialize("reduce", inputs, keywords.get("dtype"), None, output)
     step = trace.record(Formula.reduce, ufunc, keywords | params, term(trace, inputs[0]), dtype)
     (result,) = _results(trace, step)
     return [result if output is None else store_reduced(trace, output, result, ufunc)]
