@@ -20,6 +20,10 @@ const REPAIR_BLOCK: usize = 512;
 /// longer ones would take too long to compile.
 const PAIRED_COSTS: std::ops::Range<u32> = 20..1500;
 
+/// LLVM checks each output after the first for overlap with the other operands, and vectorises no loop
+/// that needs over 128 checks. Pairs need four times as many.
+const MAX_PAIRED_CHECKS: usize = 32;
+
 /// The most bytes between the two of a pair. Any more, and the processor stops seeing one stream
 /// to fetch ahead of, which makes a large array take twice as long.
 const PAIR_GAP: usize = 256;
@@ -157,7 +161,11 @@ impl<K: Elementwise> Sweep<PLAIN> for K {
 /// The numbers of a core overlap their work as a pair does.
 const fn is_paired<K: Elementwise>() -> bool {
     let (cost, has_core) = (K::PROFILE.cost, K::Inputs::HAS_CORE || K::Outputs::HAS_CORE);
-    PAIRED_COSTS.start <= cost && cost < PAIRED_COSTS.end && !has_core
+    let overlap_checks = (K::Outputs::COUNT - 1) * (K::Inputs::COUNT + K::Outputs::COUNT);
+    PAIRED_COSTS.start <= cost
+        && cost < PAIRED_COSTS.end
+        && !has_core
+        && overlap_checks <= MAX_PAIRED_CHECKS
 }
 
 /// The vector pass. Its methods compute `count` elements from `start` on, and if the loop can defer,

@@ -133,9 +133,9 @@ impl<K: Combining> Sweep<EIGHT_STATES> for K {
             while start < target.len() {
                 let (count, mut offset) = (BATCH.min(target.len() - start), 0);
                 while offset < count {
-                    let left = four::<K, VECTOR>(&left, start + offset, params)?;
-                    let right = four::<K, VECTOR>(&right, start + offset, params)?;
-                    two::<K, VECTOR>(left, right, params)?.store(batch, offset);
+                    let left = four::<K>(&left, start + offset, params);
+                    let right = four::<K>(&right, start + offset, params);
+                    two::<K>(left, right, params).store(batch, offset);
                     offset += 1;
                 }
                 // A copy of constant length is a few moves, and not a call.
@@ -150,27 +150,24 @@ impl<K: Combining> Sweep<EIGHT_STATES> for K {
     }
 }
 
+/// It never defers, so it cannot fail. A `Result` around a state would keep LLVM from vectorising.
 #[inline(always)]
-fn two<K: Combining, const VECTOR: bool>(
-    left: K::Outputs,
-    right: K::Outputs,
-    params: K::Params<'_>,
-) -> Checked<K::Outputs> {
+fn two<K: Combining>(left: K::Outputs, right: K::Outputs, params: K::Params<'_>) -> K::Outputs {
     let row = K::pair(left, right);
-    if VECTOR { Ok(K::vector(row, row, params).0.0) } else { K::scalar(row, params) }
+    K::vector(row, row, params).0.0
 }
 
 /// Combines state `index` of four rows pairwise.
 #[inline(always)]
-unsafe fn four<K: Combining, const VECTOR: bool>(
+unsafe fn four<K: Combining>(
     &[a, b, c, d]: &[<K::Outputs as Row>::Columns; 4],
     index: usize,
     params: K::Params<'_>,
-) -> Checked<K::Outputs> {
+) -> K::Outputs {
     // SAFETY: the caller vouches for the states.
     unsafe {
-        let left = two::<K, VECTOR>(Row::load(a, index), Row::load(b, index), params)?;
-        let right = two::<K, VECTOR>(Row::load(c, index), Row::load(d, index), params)?;
-        two::<K, VECTOR>(left, right, params)
+        let left = two::<K>(Row::load(a, index), Row::load(b, index), params);
+        let right = two::<K>(Row::load(c, index), Row::load(d, index), params);
+        two::<K>(left, right, params)
     }
 }
