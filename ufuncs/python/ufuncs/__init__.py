@@ -2,6 +2,7 @@
 
 Each function of the catalog is a `Ufunc`, with the keywords and methods of a `numpy.ufunc`. On
 NumPy arrays it runs on the CPU; on arrays from `asarray(x, device="gpu")` it runs on the GPU.
+`ufuncs.gpu` has the rest of NumPy's interface for such arrays.
 """
 
 import atexit as _atexit
@@ -14,6 +15,7 @@ from ._device_array import asarray as asarray
 from ._fuse import Fused as Fused
 from ._fuse import fuse as fuse
 from ._native import *  # noqa: F403
+from ._vectorize import vectorize as vectorize
 
 __version__ = _native.__version__
 

@@ -18,9 +18,9 @@ _Index: TypeAlias = SupportsIndex | slice | EllipsisType | None
 
 __version__: str
 
-@final
 class Ufunc:
     __name__: str
+    def __new__(cls, source: Ufunc) -> Self: ...
     @property
     def nin(self) -> int: ...
     @property
@@ -109,6 +109,12 @@ class DeviceView:
     def _reshape(self, shape: Sequence[int]) -> Self: ...
     @property
     def _is_element(self) -> bool: ...
+    def _staying(self) -> Any: ...
+    @property
+    def _strides(self) -> tuple[int, ...]: ...
+    def _strided(
+        self, dtype: DTypeLike, shape: Sequence[int], strides: Sequence[int], offset: int
+    ) -> Self: ...
     def _view(self, key: _Index | tuple[_Index, ...]) -> Self: ...
     def __getitem__(self, key: _Index | tuple[_Index, ...], /) -> Self: ...
 
@@ -160,6 +166,22 @@ class _Dispatcher:
     def __call__(self, /, *args: Any, **keywords: Any) -> Any: ...
     def __get__(self, instance: object, owner: type | None = None, /) -> Any: ...
 
+@final
+class _Callee:
+    def __new__(
+        cls,
+        ufunc: Ufunc,
+        dtypes: Sequence[np.dtype[Any]],
+        numbers: Sequence[complex | None],
+        params: dict[str, complex],
+    ) -> Self: ...
+    @property
+    def cost(self) -> int | None: ...
+
+def _define(
+    name: str, inputs: Sequence[str], outputs: int, reorderable: bool, loops: Sequence[object]
+) -> Ufunc: ...
+
 class _GpuInfo(TypedDict):
     name: str
     driver: str
@@ -168,6 +190,20 @@ class _GpuInfo(TypedDict):
     has_int64: bool
     same_bits: bool
     max_array_size: int
+
+class _GpuModule:
+    advance: Ufunc
+    gather: Ufunc
+    assign: Ufunc
+    assign_alike: Ufunc
+    random_up_to: Ufunc
+    def zeros(self, shape: Sequence[int], dtype: DTypeLike | None) -> Any: ...
+    def positions(self, shape: Sequence[int], dtype: DTypeLike, start: int = 0) -> Any: ...
+    def draw(
+        self, law: str, shape: Sequence[int], dtype: DTypeLike, start: int, seed: int
+    ) -> Any: ...
+
+_gpu: _GpuModule
 
 def set_num_threads(n: int) -> None: ...
 def num_threads() -> int: ...
