@@ -8,6 +8,7 @@ use std::iter::zip;
 use std::ops::Range;
 
 use ufunc_plan::Job;
+use ufunc_plan::association::{BLOCK, LANES};
 use ufunc_plan::job::Accumulator;
 
 use crate::Outcome;
@@ -26,6 +27,7 @@ pub struct Combiner<'s> {
     accumulators: &'s [Accumulator],
     /// Buffers of states.
     pub pool: Pool<'s>,
+    /// Combines two states.
     two: Program<'s>,
     /// Combines eight states pairwise, if there are kernels for that.
     eight: OnceCell<Option<Program<'s>>>,
@@ -190,6 +192,12 @@ impl<'s> Combiner<'s> {
         self.merge(*left, *self.tree(middle..range.end, row)?)
     }
 
+    /// The kernel that finds the totals of a block's columns in one call, if there is one.
+    #[inline]
+    pub fn along_line(&self) -> Option<&Sequential<'s>> {
+        self.sequential.as_ref().filter(|kernels| kernels.is_reorderable())
+    }
+
     /// Combines the rows of `values` pairwise until only `left` states remain: one row, or one row for
     /// each group of a power of two of them.
     pub fn pairwise(
@@ -198,6 +206,13 @@ impl<'s> Combiner<'s> {
         width: usize,
         left: usize,
     ) -> Outcome<Buffer<'s>> {
+        if let Some(kernels) = self.along_line()
+            && [width, left] == [LANES; 2]
+            && (LANES..=BLOCK).contains(&values.len())
+        {
+            let totals = self.pool.take(LANES);
+            return kernels.column_totals(values.part(0), totals.part(0)).map(|()| totals);
+        }
         while values.len() > left {
             let eight = if values.len() >= 8 * left { self.eight() } else { None };
             let factor = if eight.is_some() { 8 } else { 2 };

@@ -14,7 +14,11 @@ use ufunc_plan::{Error, Result};
 
 /// The makers whose Vulkan drivers can preserve signed zeros, infinities and NaN: NVIDIA, AMD, Intel
 /// and Mesa. wgpu does not report the property itself.
-const PRECISE_VENDORS: [u32; 4] = [0x10de, 0x1002, 0x8086, 0x1_0005];
+const PRECISE_VENDORS: [u32; 4] = [NVIDIA, 0x1002, 0x8086, 0x1_0005];
+
+/// When asked, its Vulkan driver keeps the `f32` subnormals of sums, products and comparisons, which then
+/// need no guards. It does not advertise that, but Direct3D's translation layer vkd3d-proton relies on it.
+const NVIDIA: u32 = 0x10de;
 
 /// The least that a device must be able to bind, which is what the probe needs.
 const MIN_BINDING_SIZE: u64 = 256 << 10;
@@ -131,6 +135,7 @@ impl Gpu {
             precise: features.contains(Features::PASSTHROUGH_SHADERS)
                 && adapter.backend == wgpu::Backend::Vulkan
                 && PRECISE_VENDORS.contains(&adapter.vendor),
+            asks_for_subnormals: adapter.vendor == NVIDIA && adapter.driver == "NVIDIA",
             software: !is_hardware(&adapter),
             has_f64: has_int64 && features.contains(Features::SHADER_F64),
             has_int64,
@@ -179,16 +184,18 @@ impl Gpu {
 
 /// The dialect to use, and whether it passed the probe. SPIR-V is used only if it passes.
 fn settle(gpu: &Gpu) -> Result<(Dialect, bool)> {
-    if gpu.dialect.precise {
-        match probe::run(gpu, gpu.dialect) {
+    let modest = Dialect { asks_for_subnormals: false, ..gpu.dialect };
+    let tried = gpu.dialect.asks_for_subnormals.then_some(gpu.dialect).into_iter().chain([modest]);
+    for dialect in tried.filter(|dialect| dialect.precise) {
+        match probe::run(gpu, dialect) {
             Ok((dialect, faults)) if faults.is_empty() => {
                 log::debug!("{gpu} has {dialect:?}");
                 return Ok((dialect, true));
             }
-            outcome => log::info!("{gpu} falls back on plain WGSL after {outcome:?}"),
+            outcome => log::info!("{gpu} tries a plainer form of shaders after {outcome:?}"),
         }
     }
-    let (dialect, faults) = probe::run(gpu, Dialect { precise: false, ..gpu.dialect })?;
+    let (dialect, faults) = probe::run(gpu, Dialect { precise: false, ..modest })?;
     log::debug!("{gpu} has {dialect:?}");
     if !faults.is_empty() {
         log::warn!("results on {gpu} may differ from the CPU's; it miscomputes {faults:?}");

@@ -70,7 +70,7 @@ impl Gpu {
         }
         log::trace!("compiling\n{}", linked.wgsl);
         let translated =
-            dialect.precise.then(|| spirv::translate(&linked)).transpose().map_err(device_error)?;
+            dialect.precise.then(|| spirv::translate(&linked, dialect)).transpose().map_err(device_error)?;
         let device = &self.queue.device;
         let mut diagnostics = Vec::new();
         let created = fault::capture(device, || {

@@ -31,10 +31,10 @@
 //! and bools is exact, so a device may take any order.
 
 /// The positions in a row of a reduction's block.
-pub const LANES: usize = 64;
+pub const LANES: usize = ufunc_kernel::table::ROW_LEN;
 
 /// The positions in a reduction's block.
-pub const BLOCK: usize = 256 * LANES;
+pub const BLOCK: usize = ufunc_kernel::table::MAX_ROWS * LANES;
 
 /// The members of a scan's group.
 pub const RUN: usize = 16;

@@ -111,6 +111,7 @@ struct Loop {
     kernel: usize,
     in_place: Option<usize>,
     pairwise_eight: Option<usize>,
+    column_totals: Option<usize>,
     scan: Option<usize>,
     scatter: Option<usize>,
     data: usize,
@@ -231,6 +232,7 @@ impl Loop {
             kernel: code.kernel() as usize,
             in_place: code.in_place().map(|kernel| kernel as usize),
             pairwise_eight: code.pairwise_eight().map(|kernel| kernel as usize),
+            column_totals: code.column_totals().map(|kernel| kernel as usize),
             scan: code.scan().map(|kernel| kernel as usize),
             scatter: code.scatter().map(|kernel| kernel as usize),
 
@@ -263,6 +265,7 @@ impl Loop {
             kernel: kernel(self.kernel),
             in_place: self.in_place.map(kernel),
             pairwise_eight: self.pairwise_eight.map(kernel),
+            column_totals: self.column_totals.map(kernel),
             scan: self.scan.map(kernel),
             scatter: self.scatter.map(kernel),
 

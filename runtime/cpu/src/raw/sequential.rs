@@ -1,17 +1,18 @@
-//! The kernels that take one element after another, for work that cannot lie side by side.
+//! The kernels that go along one line, for work that cannot lie side by side.
 
 use ufunc_kernel::table::{Context, Kernel};
 use ufunc_plan::Function;
+use ufunc_plan::association::{BLOCK, LANES};
 use ufunc_plan::job::Closure;
 
 use super::{Block, Scratch};
 use crate::Outcome;
 
-/// [`Code::scan`](ufunc_kernel::table::Code::scan) and [`Code::scatter`](ufunc_kernel::table::Code::scatter)
-/// of one binary loop.
+/// Those of one binary loop's [`Code`](ufunc_kernel::table::Code).
 pub struct Sequential<'s> {
     scan: Kernel,
     scatter: Kernel,
+    column_totals: Option<Kernel>,
     context: &'s Context,
     /// Of a total, and of an element.
     sizes: [usize; 2],
@@ -30,7 +31,8 @@ impl<'s> Sequential<'s> {
             data: selected.code.data(),
         };
         let sizes = [0, 1].map(|input| selected.inputs[input].held().size());
-        Some(Sequential { scan, scatter, context: scratch.place(context), sizes })
+        let column_totals = selected.code.column_totals();
+        Some(Sequential { scan, scatter, column_totals, context: scratch.place(context), sizes })
     }
 
     /// Writes the running totals of `elements`, going on from the only element of `start`.
@@ -48,6 +50,22 @@ impl<'s> Sequential<'s> {
         );
         assert!(highest < totals.len() && indices.len() == elements.len());
         self.call(self.scatter, indices.as_ptr().cast_mut().cast(), elements, totals)
+    }
+
+    pub fn is_reorderable(&self) -> bool {
+        self.column_totals.is_some()
+    }
+
+    /// Writes the totals of the columns of `elements`, which are at most one block of a reduction.
+    #[inline]
+    pub fn column_totals(&self, elements: Block<'_>, totals: Block<'_>) -> Outcome {
+        let kernel = self.column_totals.expect("the loop is reorderable");
+        totals.check_source(elements);
+        assert!(totals.size() == self.sizes[0] && elements.len() <= BLOCK);
+        assert!(totals.len() == elements.len().min(LANES));
+        let operands = [elements.start, totals.start, std::ptr::without_provenance_mut(elements.len())];
+        // SAFETY: checked above.
+        crate::outcome(unsafe { kernel(self.context, operands.as_ptr(), totals.len()) })
     }
 
     fn call(

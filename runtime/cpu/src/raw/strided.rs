@@ -125,12 +125,12 @@ impl Nest {
     /// Writes integers of `size` bytes, 4 or 8: `first` plus the offset that each has in the source.
     pub unsafe fn count(&mut self, level: Supported, size: usize, first: u64, to: *mut u8) {
         let row = self.take_row();
-        // SAFETY: the module's requirements.
         level.vectorised(
             #[inline(always)]
             || {
                 self.for_each(
                     #[inline(always)]
+                    // SAFETY: the caller vouches for every element of the nest.
                     |at| unsafe {
                         let (first, to) = (first.wrapping_add(at.from as u64), to.offset(at.to));
                         match (size, row.to) {

@@ -59,7 +59,11 @@ impl<'s> Reducer<'s> {
         let all = self.combiner.pool.take(count * LANES);
         for index in 0..count {
             let (tile, lanes) = (line(index), all.slice(index * LANES..(index + 1) * LANES));
-            if tile.rows.len() <= 2 * LANES {
+            if let Some(kernels) = self.combiner.along_line()
+                && let Some(elements) = self.reader.in_place(&tile)
+            {
+                kernels.column_totals(elements, lanes.part(0))?;
+            } else if tile.rows.len() <= 2 * LANES {
                 let elements = self.reader.load(&tile)?;
                 self.combiner.merge_into(elements.slice(0..LANES), elements.skip(LANES), lanes)?;
             } else {

@@ -59,7 +59,7 @@ pub fn run(host: Host<'_>, job: &Job, accumulator: &Accumulator) -> Outcome {
                 (geometry.depth(lines.len()), Tile { rows: 0..len, columns: lines });
             match block {
                 Some(block) => scanner.by_blocks(&tile, block)?,
-                None if is_left_fold => scanner.from_the_left(&tile, depth)?,
+                None if is_left_fold => scanner.fold_left(&tile, depth)?,
                 None => scanner.by_steps(&tile, depth)?,
             }
         }
@@ -138,7 +138,7 @@ impl<'s> Scanner<'s> {
     }
 
     /// Folds the lines of `tile`, `depth` positions at a time.
-    fn from_the_left(&self, tile: &Tile, depth: usize) -> Outcome {
+    fn fold_left(&self, tile: &Tile, depth: usize) -> Outcome {
         let (width, mut last) = (tile.columns.len(), None::<Buffer<'s>>);
         for tile in parts(tile, depth) {
             let [elements, results] = self.stage(&tile)?;

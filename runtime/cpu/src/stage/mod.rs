@@ -73,7 +73,8 @@ impl<'s> Mapper<'s> {
             matrix,
             &mut results,
         );
-        let program = builder.link(&mut results, mode, job.len());
+        let mut program = builder.link(&mut results, mode, job.len());
+        program.prefetches = gains_by_prefetching(job);
         Mapper { inputs, outputs, mask: Mask::of(scratch, job, matrix, &program), program }
     }
 
@@ -141,6 +142,7 @@ impl<'s> Reader<'s> {
         let has_flags = has_absent_elements(job);
         let operands = (&job.inputs[..], function.inputs());
         let mut reader = Reader::build(scratch, operands, Some(&job.map), matrix, has_flags);
+        reader.program.prefetches = gains_by_prefetching(job);
         reader.mask = Mask::of(scratch, job, matrix, &reader.program).map(|mask| &*mask);
         if let Some(filler) = job.sink.accumulators().first().and_then(|one| one.filler.as_ref()) {
             let parts = zip(filler, function.outputs());
@@ -185,10 +187,16 @@ impl<'s> Reader<'s> {
     /// The results for `tile`, if they are an operand's elements as they lie. It may be of any size.
     #[inline]
     pub fn direct(&self, tile: &Tile) -> Option<Buffer<'s>> {
+        self.in_place(tile).map(|block| self.pool.wrap(block))
+    }
+
+    /// The same, as a bare block.
+    #[inline]
+    pub fn in_place(&self, tile: &Tile) -> Option<Block<'s>> {
         let is_plain =
             self.program.forwards.len() == 1 && self.program.is_empty() && self.mask.is_none();
         let input = self.program.forwards.first()?.filter(|_| is_plain)?;
-        Some(self.pool.wrap(self.inputs[input].view.direct(tile)?))
+        self.inputs[input].view.direct(tile)
     }
 
     #[inline]
@@ -332,6 +340,16 @@ impl<'s> Writer<'s> {
         }
         Ok(())
     }
+}
+
+/// Whether the map is several calls, and an operand is too large for the L2 cache.
+#[inline]
+fn gains_by_prefetching(job: &Job) -> bool {
+    const LARGE: usize = 2 << 20;
+    let is_large = |operand: &Operand| {
+        operand.slot().is_some() && operand.span(&job.shape).len() * operand.dtype.size() >= LARGE
+    };
+    job.map.function.loops().nth(1).is_some() && job.operands().any(is_large)
 }
 
 /// Whether `operand` is memory, and differs from one element to another.

@@ -21,6 +21,7 @@ fn function(kernel: Kernel, cores: &'static [&'static [usize]]) -> Function {
         kernel,
         in_place: None,
         pairwise_eight: None,
+        column_totals: None,
         scan: None,
         scatter: None,
         data: std::ptr::null(),

@@ -63,7 +63,12 @@ fn survey<T: Float>(gpu: &Gpu, dialect: &Dialect) -> Result<Arithmetic> {
         found[check] >= if flushes { Agreement::UnlessTiny } else { Agreement::Complete }
     };
     let rounds = (5..checks.len()).all(exact);
-    Ok(Arithmetic { flushes, fuses: exact(2), divides: exact(3), roots: exact(4), rounds })
+    let (fuses, fma_flushes) = match found[2] {
+        Agreement::Partial => (false, flushes),
+        Agreement::UnlessTiny => (true, true),
+        Agreement::Complete => (true, flushes),
+    };
+    Ok(Arithmetic { flushes, fma_flushes, fuses, divides: exact(3), roots: exact(4), rounds })
 }
 
 fn verify<T: Float>(gpu: &Gpu, dialect: &Dialect) -> Result<Vec<String>> {

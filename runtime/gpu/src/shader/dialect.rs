@@ -6,6 +6,8 @@ pub(crate) struct Dialect {
     /// Whether shaders reach the driver as SPIR-V that forbids fusing and folding. Otherwise they
     /// are plain WGSL with a barrier after each operation.
     pub precise: bool,
+    /// Whether that SPIR-V also asks the driver to keep `f32` subnormals.
+    pub asks_for_subnormals: bool,
     /// Whether shaders run on the CPU's own instructions.
     pub software: bool,
     /// Whether the prelude may use these types of its own accord.
@@ -26,6 +28,8 @@ pub(crate) struct Dialect {
 pub(crate) struct Arithmetic {
     /// Whether it flushes subnormals to zero.
     pub flushes: bool,
+    /// Whether `fma` does, which it can where sums and products do not.
+    pub fma_flushes: bool,
     /// Whether `fma` rounds once.
     pub fuses: bool,
     /// Whether `/` rounds correctly, at least far from the ends of the range.
@@ -41,13 +45,14 @@ impl Dialect {
     /// Plain WGSL that expects no more than a typical GPU gives.
     pub const PORTABLE: Dialect = Dialect {
         precise: false,
+        asks_for_subnormals: false,
         software: false,
         has_f64: false,
         has_int64: false,
         immediate_size: 0,
         workgroup_size: 256,
-        f32: Arithmetic { flushes: true, fuses: true, divides: false, roots: false, rounds: true },
-        f64: Arithmetic { flushes: false, fuses: true, divides: true, roots: true, rounds: true },
+        f32: Arithmetic { flushes: true, fma_flushes: true, fuses: true, divides: false, roots: false, rounds: true },
+        f64: Arithmetic { flushes: false, fma_flushes: false, fuses: true, divides: true, roots: true, rounds: true },
         packs_f16: false,
     };
 
@@ -60,7 +65,7 @@ impl Dialect {
 
     /// The value of a flag in one of the prelude's `@if` conditions.
     pub(super) fn flag(&self, name: &str) -> bool {
-        let (property, float) = name.split_once('_').unwrap_or((name, ""));
+        let (property, float) = name.rsplit_once('_').unwrap_or((name, ""));
         let arithmetic = if float == "f64" { self.f64 } else { self.f32 };
         match property {
             "precise" => self.precise,
@@ -69,6 +74,7 @@ impl Dialect {
             "int64" => self.has_int64,
             "packs" => self.packs_f16,
             "flushes" => arithmetic.flushes,
+            "fma_flushes" => arithmetic.fma_flushes,
             "fuses" => arithmetic.fuses,
             "divides" => arithmetic.divides,
             "roots" => arithmetic.roots,

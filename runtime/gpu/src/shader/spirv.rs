@@ -4,7 +4,7 @@ use naga::back::spv;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use spirv::{Capability, Decoration, ExecutionMode, Op};
 
-use super::Linked;
+use super::{Dialect, Linked};
 
 const HEADER_WORDS: usize = 5;
 
@@ -12,7 +12,7 @@ const HEADER_WORDS: usize = 5;
 const FLOAT_CONTROLS: &[u8; 24] = b"SPV_KHR_float_controls\0\0";
 
 /// Translates a shader, or explains why it is invalid.
-pub(crate) fn translate(shader: &Linked) -> Result<Vec<u32>, String> {
+pub(crate) fn translate(shader: &Linked, dialect: &Dialect) -> Result<Vec<u32>, String> {
     let source = &shader.wgsl;
     let module =
         naga::front::wgsl::parse_str(source).map_err(|error| error.emit_to_string(source))?;
@@ -31,11 +31,11 @@ pub(crate) fn translate(shader: &Linked) -> Result<Vec<u32>, String> {
     };
     let words =
         spv::write_vec(&module, &info, &options, None).map_err(|error| error.to_string())?;
-    Ok(make_precise(&words, shader.uses_f64))
+    Ok(make_precise(&words, shader.uses_f64, dialect.asks_for_subnormals))
 }
 
 /// Marks all float arithmetic `NoContraction`, and asks to preserve signed zeros, infinities and NaN.
-fn make_precise(module: &[u32], uses_f64: bool) -> Vec<u32> {
+fn make_precise(module: &[u32], uses_f64: bool, keeps_subnormals: bool) -> Vec<u32> {
     let mut precise = module[..HEADER_WORDS].to_vec();
     let mut entry_point = 0;
     let mut previous = None;
@@ -44,6 +44,9 @@ fn make_precise(module: &[u32], uses_f64: bool) -> Vec<u32> {
         // Each addition goes to its own section of the module.
         if previous == Some(Op::Capability) && op != previous {
             emit(&mut precise, Op::Capability, &[Capability::SignedZeroInfNanPreserve as u32]);
+            if keeps_subnormals {
+                emit(&mut precise, Op::Capability, &[Capability::DenormPreserve as u32]);
+            }
             let name = FLOAT_CONTROLS.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes));
             emit(&mut precise, Op::Extension, &name.collect::<Vec<_>>());
         }
@@ -53,6 +56,10 @@ fn make_precise(module: &[u32], uses_f64: bool) -> Vec<u32> {
                 let mode = ExecutionMode::SignedZeroInfNanPreserve as u32;
                 for width in [32].into_iter().chain(uses_f64.then_some(64)) {
                     emit(&mut precise, Op::ExecutionMode, &[entry_point, mode, width]);
+                    if keeps_subnormals {
+                        let mode = ExecutionMode::DenormPreserve as u32;
+                        emit(&mut precise, Op::ExecutionMode, &[entry_point, mode, width]);
+                    }
                 }
             }
             Some(Op::Decorate) if !decorated => {

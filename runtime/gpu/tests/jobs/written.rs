@@ -38,6 +38,7 @@ fn written(
         kernel: no_kernel,
         in_place: None,
         pairwise_eight: None,
+        column_totals: None,
         scan: None,
         scatter: None,
         data: std::ptr::null(),

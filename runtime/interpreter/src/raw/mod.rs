@@ -20,6 +20,7 @@ pub fn code(
         kernel: frame::interpret,
         in_place: None,
         pairwise_eight: None,
+        column_totals: None,
         scan: None,
         scatter: None,
         data: std::ptr::from_ref(program).cast(),

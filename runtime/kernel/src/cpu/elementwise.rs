@@ -90,6 +90,7 @@ pub const fn code<K: Elementwise>(fragment: &'static Fragment) -> Code {
         kernel: <K as Levels<PLAIN>>::run,
         in_place: None,
         pairwise_eight: None,
+        column_totals: None,
         scan: None,
         scatter: None,
         data: std::ptr::null(),

@@ -6,11 +6,12 @@ use super::Checked;
 use super::columns::{Number, Params};
 use super::elementwise::{Elementwise, code};
 use super::levels::{Levels, Sweep};
-use crate::table::{Code, Context, Fragment, Profile, RawCode, RawParam, Status};
+use crate::table::{Code, Context, Fragment, MAX_ROWS, Profile, ROW_LEN, RawCode, RawParam, Status};
 
-/// The kinds of [`Code::in_place`] and [`Code::pairwise_eight`].
+/// The kinds of [`Code::in_place`], [`Code::pairwise_eight`] and [`Code::column_totals`].
 const IN_PLACE: u8 = 1;
 const PAIRWISE_EIGHT: u8 = 2;
+const COLUMN_TOTALS: u8 = 4;
 
 /// Beyond this cost, the moves that these kernels save are a small part of the work.
 const MAX_COST: u32 = 9;
@@ -38,7 +39,9 @@ where
     K: Elementwise<Inputs = (A, (A, ())), Outputs = (A, ())>,
 {
     let pairwise_eight = <K as Levels<PAIRWISE_EIGHT>>::run;
+    let column_totals = <K as Levels<COLUMN_TOTALS>>::run;
     Code(RawCode {
+        column_totals: if is_cheap(K::PROFILE) { Some(column_totals) } else { None },
         pairwise_eight: if is_cheap(K::PROFILE) { Some(pairwise_eight) } else { None },
         ..binary_code::<K, A, A>(fragment).0
     })
@@ -117,6 +120,76 @@ where
             }
         }
         Ok(())
+    }
+}
+
+impl<K, A: Number> Sweep<COLUMN_TOTALS> for K
+where
+    K: Elementwise<Inputs = (A, (A, ())), Outputs = (A, ())>,
+{
+    type Target = A::Stored;
+    const TARGET: usize = 1;
+    const NEEDS_FMA: bool = K::PROFILE.needs_fma;
+
+    #[inline(always)]
+    unsafe fn sweep<const VECTOR: bool, const WIDE: bool>(
+        target: &mut [MaybeUninit<A::Stored>],
+        operands: *const *mut u8,
+        params: *const RawParam,
+    ) -> Checked<()> {
+        /// A stack of the totals of subtrees that await their right halves.
+        #[repr(align(64))]
+        struct Pending<T>([[T; ROW_LEN]; MAX_ROWS.ilog2() as usize + 1]);
+        let mut pending = MaybeUninit::<Pending<A::Stored>>::uninit();
+        // SAFETY: only the `len` elements are read. A row of the stack is written before it is read, as
+        // far as it is read, and there are never more than one for each bit of the number of rows.
+        unsafe {
+            let (elements, len) = (operands.read().cast::<A::Stored>(), operands.add(2).read().addr());
+            let (params, stack) = (K::Params::read(params), &raw mut (*pending.as_mut_ptr()).0);
+            let (mut done, mut depth) = (0, 0);
+            while done < len {
+                let (mut top, mut width) = (elements.add(done), (len - done).min(ROW_LEN));
+                let (mut taken, own) = (ROW_LEN, (&raw mut (*stack)[depth]).cast::<A::Stored>());
+                if len - done >= 4 * ROW_LEN {
+                    let rows = [top, top.add(ROW_LEN), top.add(2 * ROW_LEN), top.add(3 * ROW_LEN)];
+                    let rows = [rows[0].cast(), rows[1].cast(), rows[2].cast(), rows[3].cast()];
+                    for index in 0..ROW_LEN {
+                        own.add(index).write(four::<K, A, VECTOR>(rows, index, params).stored());
+                    }
+                    (top, taken) = (own, 4 * ROW_LEN);
+                }
+                done += taken;
+                let merges = if done < len { (done / taken).trailing_zeros() as usize } else { depth };
+                if merges == 0 && top != own {
+                    own.copy_from_nonoverlapping(top, width);
+                }
+                for _ in 0..merges {
+                    depth -= 1;
+                    let left = (&raw mut (*stack)[depth]).cast::<A::Stored>();
+                    merge::<K, A, VECTOR>(std::slice::from_raw_parts_mut(left, width), top, params);
+                    (top, width) = (left, ROW_LEN);
+                }
+                depth += 1;
+            }
+            target.as_mut_ptr().copy_from_nonoverlapping(stack.cast(), target.len());
+        }
+        Ok(())
+    }
+}
+
+/// Combines each of `totals` with its counterpart in `right`.
+#[inline(always)]
+unsafe fn merge<K, A: Number, const VECTOR: bool>(
+    totals: &mut [A::Stored],
+    right: *mut A::Stored,
+    params: K::Params<'_>,
+) where
+    K: Elementwise<Inputs = (A, (A, ())), Outputs = (A, ())>,
+{
+    for (index, total) in totals.iter_mut().enumerate() {
+        // SAFETY: the caller vouches for the elements.
+        let other = unsafe { load(right.cast(), index) };
+        *total = apply::<K, A, A, VECTOR>(A::from_stored(*total), other, params).stored();
     }
 }
 

@@ -22,6 +22,7 @@ pub struct RawCode {
     pub kernel: Kernel,
     pub in_place: Option<Kernel>,
     pub pairwise_eight: Option<Kernel>,
+    pub column_totals: Option<Kernel>,
     pub scan: Option<Kernel>,
     pub scatter: Option<Kernel>,
     pub data: *const (),
@@ -59,6 +60,7 @@ impl Code {
             kernel: fail,
             in_place: None,
             pairwise_eight: None,
+            column_totals: None,
             scan: None,
             scatter: None,
             data: std::ptr::null(),
@@ -97,6 +99,13 @@ impl Code {
         self.0.pairwise_eight
     }
 
+    /// For cheap reorderable loops only, the totals of the columns of up to [`MAX_ROWS`] rows of
+    /// [`ROW_LEN`], each combined pairwise. The last row may be short. It takes the elements, the
+    /// totals, and the number of elements as an address; `len` is the length of the first row.
+    pub const fn column_totals(&self) -> Option<Kernel> {
+        self.0.column_totals
+    }
+
     /// For cheap binary loops only, a left fold that writes each running total. It takes the one total
     /// to go on from, the elements, and the totals. They may overlap.
     pub const fn scan(&self) -> Option<Kernel> {
@@ -125,6 +134,12 @@ impl Code {
         self.0.profile
     }
 }
+
+/// The elements in a row of a reduction's block.
+pub const ROW_LEN: usize = 64;
+
+/// The rows in a reduction's block.
+pub const MAX_ROWS: usize = 256;
 
 /// Facts about a scalar function, its callees included.
 #[derive(Clone, Copy, Debug, Default)]

@@ -10,7 +10,7 @@ mod fragment;
 mod reduction;
 
 pub use abi::{Context, Kernel, Level, RawParam, Status};
-pub use code::{Code, HeldType, HeldTypes, Profile, RawCode};
+pub use code::{Code, HeldType, HeldTypes, MAX_ROWS, Profile, ROW_LEN, RawCode};
 pub use fragment::Fragment;
 pub use reduction::{Reduction, Stage, Stages};
 

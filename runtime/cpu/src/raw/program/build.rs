@@ -55,8 +55,15 @@ pub struct Builder<'s> {
 impl<'s> Builder<'s> {
     #[inline]
     pub fn new(scratch: &'s Scratch<'s>) -> Self {
-        let (variables, steps, operands, inputs) = Default::default();
-        Builder { scratch, variables, steps, operands, inputs, is_composed: false }
+        // Made one by one, since a tuple of them would be copied whole.
+        Builder {
+            scratch,
+            variables: SmallVec::new(),
+            steps: SmallVec::new(),
+            operands: SmallVec::new(),
+            inputs: SmallVec::new(),
+            is_composed: false,
+        }
     }
 
     /// Declares the next input port, with elements of `size` bytes.

@@ -111,6 +111,7 @@ impl<'s> Builder<'s> {
             fills,
             is_started: Cell::new(count == 0 && fills.is_empty()),
             strip,
+            prefetches: false,
             forwards,
         }
     }

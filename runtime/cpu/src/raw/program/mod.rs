@@ -15,6 +15,7 @@ use ufunc_kernel::table::{Context, Kernel, Status};
 pub use self::build::{Builder, Node, Nodes};
 pub use self::link::Results;
 use super::Block;
+use super::allocation::ALIGNMENT;
 use crate::Outcome;
 
 struct Call {
@@ -55,6 +56,8 @@ pub struct Program<'s> {
     is_started: Cell<bool>,
     /// The elements in a register.
     strip: usize,
+    /// Whether its ports are likely to be in main memory, while its calls mostly work in the cache.
+    pub prefetches: bool,
     /// For each result, the input that it is, if it was left without a port for that reason.
     pub forwards: &'s [Option<usize>],
 }
@@ -92,6 +95,30 @@ impl Program<'_> {
         let mut invocation = self.on_rows(1, len);
         blocks.iter().for_each(|&block| invocation.bind(block, 0));
         invocation.run()
+    }
+
+    /// Runs a strip, and between its calls asks for the ports' memory of the next. Otherwise memory
+    /// would idle during all but the few calls that reach it.
+    ///
+    /// # Safety
+    ///
+    /// As for [`run_calls`].
+    #[inline]
+    unsafe fn run_prefetching(&self, row: usize, first: usize, len: usize) -> Outcome {
+        for (index, call) in self.calls.iter().enumerate() {
+            for port in self.ports {
+                let lines = (len * port.size).div_ceil(ALIGNMENT);
+                let later = row * port.pitch.get() + (first + len) * port.size;
+                let mut line = index;
+                while line < lines {
+                    prefetch(port.start.get().wrapping_add(later + line * ALIGNMENT));
+                    line += self.calls.len();
+                }
+            }
+            // SAFETY: the caller's promise.
+            unsafe { run_calls(std::slice::from_ref(call), len)? };
+        }
+        Ok(())
     }
 
     #[cold]
@@ -157,7 +184,12 @@ impl<'p> Invocation<'p> {
                 let count = program.strip.min(len - first);
                 // SAFETY: `bind` checked that the ports hold the strip and are apart, or are aliases,
                 // which `link` allows for. It also keeps live registers apart.
-                unsafe { run_calls(program.calls, count)? };
+                unsafe {
+                    match program.prefetches {
+                        true => program.run_prefetching(row, first, count)?,
+                        false => run_calls(program.calls, count)?,
+                    }
+                };
                 first += count;
             }
         }
@@ -178,4 +210,14 @@ unsafe fn run_calls(calls: &[Call], len: usize) -> Outcome {
         }
     }
     Ok(())
+}
+
+#[inline(always)]
+#[allow(unused_variables)]
+fn prefetch(address: *const u8) {
+    // SAFETY: it is only a hint, for any address, and every x86-64 processor has it.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
 }

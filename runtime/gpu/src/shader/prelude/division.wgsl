@@ -40,7 +40,7 @@ fn div_F(a: F, b: F) -> F { return native_div_F(a, b); }
 
 // Two tests of floats are cheaper. The first keeps the residuals from underflowing, and any other
 // trouble leaves a quotient that is tiny or NaN.
-@if(precise && !software && flushes_F && !divides_F)
+@if(precise && !software && fma_flushes_F && !divides_F)
 fn div_F(a: F, b: F) -> F {
     let quotient = quotient_F(a, b);
     let least = bitcast<F>(ONE_F >> 1u);

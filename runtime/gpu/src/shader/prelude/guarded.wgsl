@@ -41,7 +41,7 @@ fn mul_F(a: F, b: F) -> F { return mul_ftz_F(a, b); }
 
 // A result can underflow only if `c` is small. Even beside a large product, a subnormal `c` can
 // break a tie.
-@if(flushes_F && fuses_F)
+@if(fma_flushes_F && fuses_F)
 fn fma_F(a: F, b: F, c: F) -> F {
     let result = fma_ftz_F(a, b, c);
     let subnormal_factor = is_subnormal_F(a) | is_subnormal_F(b);
