@@ -185,7 +185,7 @@ impl Encoded for Operand {
 }
 
 /// Every operation but `Convert`.
-const PLAIN_OPS: [Op; 33] = {
+const PLAIN_OPS: [Op; 34] = {
     use Op::*;
     [
         Copy,
@@ -221,6 +221,7 @@ const PLAIN_OPS: [Op; 33] = {
         Array,
         Index,
         Len,
+        MulHigh,
     ]
 };
 

@@ -49,6 +49,7 @@ fn on_integers(op: Op, operands: &[Constant]) -> Option<Constant> {
         Op::Add => a + b,
         Op::Sub => a - b,
         Op::Mul => a.wrapping_mul(b),
+        Op::MulHigh => (a * b) >> 32,
         Op::Div => a.checked_div(b).unwrap_or(0),
         Op::Rem => a.checked_rem(b).unwrap_or(0),
         Op::Not => !a,

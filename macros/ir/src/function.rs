@@ -218,6 +218,8 @@ pub enum Op {
     Add,
     Sub,
     Mul,
+    /// The high word of the product of two `u32`.
+    MulHigh,
     /// For integers, 0 if the divisor is.
     Div,
     /// Integers only; 0 if the divisor is.

@@ -202,6 +202,7 @@ impl Writer<'_> {
             Op::Add => method("wrapping_add"),
             Op::Sub => method("wrapping_sub"),
             Op::Mul => method("wrapping_mul"),
+            Op::MulHigh => quote!(((#a as u64 * #b as u64) >> 32) as u32),
             Op::Div if has_plain_divisor => method("wrapping_div"),
             Op::Rem if has_plain_divisor => method("wrapping_rem"),
             Op::Div => primitive("div"),

@@ -21,6 +21,12 @@ impl Lowerer<'_> {
             }]);
         }
         let values = self.exprs(arguments)?.concat();
+        // The library multiplies half words, which takes three times the instructions.
+        if name == "widening_mul" && *receiver == Scalar::U32.into() {
+            return Some(
+                [Op::Mul, Op::MulHigh].map(|op| self.builder.op(op, values.clone())).into(),
+            );
+        }
         let primitive = match receiver.scalar() {
             Some(float) if float.is_float() => self.float_primitive(name, float, &values),
             Some(integer) => self.integer_primitive(name, integer.held(), &values),

@@ -383,6 +383,7 @@ impl Writer<'_> {
             Op::Add => wrapped(ty, infix("+")),
             Op::Sub => wrapped(ty, infix("-")),
             Op::Mul => wrapped(ty, infix("*")),
+            Op::MulHigh => self.primitive("high_product".into(), &[ty; 2], ty, values),
             Op::Div if has_plain_divisor => infix("/"),
             Op::Rem if has_plain_divisor => infix("%"),
             Op::Div => {

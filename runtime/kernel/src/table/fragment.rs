@@ -27,6 +27,7 @@
 /// | `I_from_F` | truncation that saturates, with 0 for NaN |
 /// | `i64_from_i32` | sign extension |
 /// | `add_i64`, `add_u64`, `sub_i64`, `sub_u64` | wrapping sums and differences |
+/// | `high_product` | the high word of the product of two `u32` |
 /// | `div_I`, `rem_I` | as in Rust, but 0 for a zero divisor, and `MIN / -1` wraps |
 /// | `loop_ended(by_itself: bool)` | called after each loop, with `false` if the driver cut it short |
 /// | `constant_word(index) -> u32` | a word of the buffer that holds the linker's constants |
