@@ -206,11 +206,12 @@ impl<'s> Combiner<'s> {
         width: usize,
         left: usize,
     ) -> Outcome<Buffer<'s>> {
-        if let Some(kernels) = self.along_line()
-            && [width, left] == [LANES; 2]
-            && (LANES..=BLOCK).contains(&values.len())
+        let is_row = [width, left] == [1, 1] && values.len() <= LANES;
+        let is_block = [width, left] == [LANES; 2] && values.len() <= BLOCK;
+        if let Some(kernels) =
+            self.along_line().filter(|_| values.len() > left && (is_row || is_block))
         {
-            let totals = self.pool.take(LANES);
+            let totals = self.pool.take(left);
             return kernels.column_totals(values.part(0), totals.part(0)).map(|()| totals);
         }
         while values.len() > left {

@@ -37,6 +37,10 @@ pub(super) struct Pipelines {
 /// The most pipelines that a device keeps.
 pub const MAX_PIPELINES: usize = 1024;
 
+/// Mesa's software driver silently ignores branches from the 80th level on, and sinks and primitives
+/// add a few.
+const MAX_SOFTWARE_NESTING: usize = 68;
+
 impl Gpu {
     /// How many shaders have been written for jobs, and how many of them are kept.
     pub fn shader_counts(&self) -> (u64, usize) {
@@ -68,9 +72,15 @@ impl Gpu {
         if let Some(reason) = self.obstacle(&linked) {
             return Err(Failure::Unsupported(reason));
         }
+        if dialect.software && shader.linker.nesting() > MAX_SOFTWARE_NESTING {
+            return Err(Failure::Unsupported("its driver cannot nest branches so deeply"));
+        }
         log::trace!("compiling\n{}", linked.wgsl);
-        let translated =
-            dialect.precise.then(|| spirv::translate(&linked, dialect)).transpose().map_err(device_error)?;
+        let translated = dialect
+            .precise
+            .then(|| spirv::translate(&linked, dialect))
+            .transpose()
+            .map_err(device_error)?;
         let device = &self.queue.device;
         let mut diagnostics = Vec::new();
         let created = fault::capture(device, || {

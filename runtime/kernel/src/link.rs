@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use ufunc_ir::{Function, digest, encode, wgsl};
+use ufunc_ir::{Function, Statement, decode, digest, encode, wgsl};
 
 use crate::table::Fragment;
 
@@ -12,6 +12,8 @@ pub struct Linker {
     text: String,
     /// The name of each function, by its [`Fragment::id`].
     names: HashMap<u128, String>,
+    /// How deep the branches of each go, with its callees inlined.
+    depths: HashMap<u128, usize>,
     constants: Vec<u32>,
     has_loops: bool,
 }
@@ -24,7 +26,11 @@ impl Linker {
             return known.clone();
         }
         self.has_loops |= primitives.contains(&wgsl::LOOP_ENDED);
-        self.append(id, name, source, constants, callees)
+        let name = self.append(id, name, source, constants, callees);
+        if !fragment.ir.is_empty() {
+            self.depths.insert(id, self.depth(&decode(fragment.ir).body, callees).0);
+        }
+        name
     }
 
     /// As [`Linker::import`], for a function that was made at run time. Its calls index `callees`.
@@ -35,7 +41,9 @@ impl Linker {
         }
         let written = wgsl::fragment(function);
         self.has_loops |= written.primitives.contains_key(wgsl::LOOP_ENDED);
-        self.append(id, "composed", &written.source, &written.constants, callees)
+        let name = self.append(id, "composed", &written.source, &written.constants, callees);
+        self.depths.insert(id, self.depth(&function.body, callees).0);
+        name
     }
 
     /// The declarations so far. They call primitives, which the device's prelude defines.
@@ -51,6 +59,33 @@ impl Linker {
     /// Whether any function so far contains a loop.
     pub fn has_loops(&self) -> bool {
         self.has_loops
+    }
+
+    /// The deepest that any function so far nests branches, with its callees inlined.
+    pub fn nesting(&self) -> usize {
+        self.depths.values().copied().max().unwrap_or(0)
+    }
+
+    /// The nesting of `block`, and whether it can return. Drivers put what follows an early return in a
+    /// branch of its own.
+    fn depth(&self, block: &[Statement], callees: &[&Fragment]) -> (usize, bool) {
+        let (mut deepest, mut exits) = (0, 0);
+        for statement in block {
+            let (own, returns) = match statement {
+                Statement::If { then, otherwise, .. } => {
+                    let [a, b] = [then, otherwise].map(|branch| self.depth(branch, callees));
+                    (1 + a.0.max(b.0), a.1 || b.1)
+                }
+                Statement::Loop(body) => self.depth(body, callees),
+                Statement::Call { callee, .. } => {
+                    (self.depths.get(&callees[*callee].id).copied().unwrap_or(0), false)
+                }
+                other => (0, matches!(other, Statement::Return(_))),
+            };
+            deepest = deepest.max(exits + own);
+            exits += usize::from(returns);
+        }
+        (deepest, exits > 0)
     }
 
     fn append(

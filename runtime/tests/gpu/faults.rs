@@ -63,3 +63,29 @@ fn a_loop_that_is_cut_short_never_passes_as_a_result() {
         assert_eq!(device.fallback_count(), 0);
     }
 }
+
+/// Mesa's software driver would ignore the deepest of these branches.
+#[test]
+fn a_long_chain_of_early_returns_gives_right_values() {
+    macro_rules! staircase {
+        ($($step:literal)*) => {
+            ufunc_runtime::ufunc!(
+                #[types]
+                fn staircase(x: u32) -> u32 {
+                    $(if x == $step { return 3 * $step + 1; })*
+                    0
+                }
+            );
+        };
+    }
+    staircase!(
+        0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29
+        30 31 32 33 34 35 36 37 38 39 40 41 42 43 44 45 46 47 48 49 50 51 52 53 54 55 56 57 58 59
+        60 61 62 63 64 65 66 67 68 69 70 71 72 73 74 75 76 77 78 79 80 81 82 83 84 85 86 87 88 89
+    );
+    let Some(device) = open(GpuOptions::new().without_f64()) else { return };
+    let x = Array::from_vec(Vec::from_iter(0..90_u32), &[90]).unwrap().to_device(&device).unwrap();
+    let found = staircase(&x).unwrap().to_vec::<u32>().unwrap();
+    assert_eq!(found, Vec::from_iter((0..90).map(|step| 3 * step + 1)));
+    assert_eq!(device.fallback_count(), u64::from(!device.gpu_info().unwrap().is_hardware));
+}

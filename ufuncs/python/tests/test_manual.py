@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[3]
-PAGES = ["python", "formulas", "vectorize", "gpu", "../ufuncs/python/README"]
+PAGES = ["python", "formulas", "vectorize", "gpu", "../README", "../ufuncs/python/README"]
 MANUAL = "".join((ROOT / f"docs/{page}.md").read_text() for page in PAGES)
 
 

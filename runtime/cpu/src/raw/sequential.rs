@@ -56,14 +56,16 @@ impl<'s> Sequential<'s> {
         self.column_totals.is_some()
     }
 
-    /// Writes the totals of the columns of `elements`, which are at most one block of a reduction.
+    /// Writes the totals of the columns of `elements`, which are at most one block of a reduction. If
+    /// there is room for only one, it gets the total of those.
     #[inline]
     pub fn column_totals(&self, elements: Block<'_>, totals: Block<'_>) -> Outcome {
         let kernel = self.column_totals.expect("the loop is reorderable");
         totals.check_source(elements);
         assert!(totals.size() == self.sizes[0] && elements.len() <= BLOCK);
-        assert!(totals.len() == elements.len().min(LANES));
-        let operands = [elements.start, totals.start, std::ptr::without_provenance_mut(elements.len())];
+        assert!(elements.len() > 0 && [1, elements.len().min(LANES)].contains(&totals.len()));
+        let operands =
+            [elements.start, totals.start, std::ptr::without_provenance_mut(elements.len())];
         // SAFETY: checked above.
         crate::outcome(unsafe { kernel(self.context, operands.as_ptr(), totals.len()) })
     }

@@ -15,6 +15,9 @@ use crate::tiling::{GATHERED_TILE, WIDE_ROW};
 /// The most bytes that are combined at once where they lie.
 const DIRECT_TILE: usize = 128 << 10;
 
+/// With fewer positions of one line at once, setting up the calls would take as long as their work.
+const MIN_COMPUTED: usize = 64 * LANES;
+
 type Subtree<'a> = &'a (dyn for<'t> Fn(&Reducer<'t>, usize) -> Outcome<Buffer<'t>> + Sync);
 
 impl<'s> Reducer<'s> {
@@ -88,7 +91,8 @@ impl<'s> Reducer<'s> {
             |bytes: usize| LANES << (bytes / (round * self.plan.geometry.size)).max(1).ilog2();
         let longest = in_bytes(DIRECT_TILE);
         let is_direct = self.reader.direct(tile).is_some();
-        let positions = if is_direct { longest } else { in_bytes(GATHERED_TILE) };
+        let shortest = if width == 1 { MIN_COMPUTED } else { LANES };
+        let positions = if is_direct { longest } else { in_bytes(GATHERED_TILE).max(shortest) };
         self.combiner.tree(0..rows.len().div_ceil(positions), &mut |index| {
             let elements =
                 self.reader.load(&Tile::new(&chunk(&rows, positions, index), &tile.columns))?;

@@ -51,8 +51,22 @@ impl Dialect {
         has_int64: false,
         immediate_size: 0,
         workgroup_size: 256,
-        f32: Arithmetic { flushes: true, fma_flushes: true, fuses: true, divides: false, roots: false, rounds: true },
-        f64: Arithmetic { flushes: false, fma_flushes: false, fuses: true, divides: true, roots: true, rounds: true },
+        f32: Arithmetic {
+            flushes: true,
+            fma_flushes: true,
+            fuses: true,
+            divides: false,
+            roots: false,
+            rounds: true,
+        },
+        f64: Arithmetic {
+            flushes: false,
+            fma_flushes: false,
+            fuses: true,
+            divides: true,
+            roots: true,
+            rounds: true,
+        },
         packs_f16: false,
     };
 

@@ -6,7 +6,9 @@ use super::Checked;
 use super::columns::{Number, Params};
 use super::elementwise::{Elementwise, code};
 use super::levels::{Levels, Sweep};
-use crate::table::{Code, Context, Fragment, MAX_ROWS, Profile, ROW_LEN, RawCode, RawParam, Status};
+use crate::table::{
+    Code, Context, Fragment, MAX_ROWS, Profile, ROW_LEN, RawCode, RawParam, Status,
+};
 
 /// The kinds of [`Code::in_place`], [`Code::pairwise_eight`] and [`Code::column_totals`].
 const IN_PLACE: u8 = 1;
@@ -144,7 +146,8 @@ where
         // SAFETY: only the `len` elements are read. A row of the stack is written before it is read, as
         // far as it is read, and there are never more than one for each bit of the number of rows.
         unsafe {
-            let (elements, len) = (operands.read().cast::<A::Stored>(), operands.add(2).read().addr());
+            let (elements, len) =
+                (operands.read().cast::<A::Stored>(), operands.add(2).read().addr());
             let (params, stack) = (K::Params::read(params), &raw mut (*pending.as_mut_ptr()).0);
             let (mut done, mut depth) = (0, 0);
             while done < len {
@@ -159,7 +162,8 @@ where
                     (top, taken) = (own, 4 * ROW_LEN);
                 }
                 done += taken;
-                let merges = if done < len { (done / taken).trailing_zeros() as usize } else { depth };
+                let merges =
+                    if done < len { (done / taken).trailing_zeros() as usize } else { depth };
                 if merges == 0 && top != own {
                     own.copy_from_nonoverlapping(top, width);
                 }
@@ -170,6 +174,19 @@ where
                     (top, width) = (left, ROW_LEN);
                 }
                 depth += 1;
+            }
+            let (totals, mut count) = (stack.cast::<A::Stored>(), len.min(ROW_LEN));
+            while count > target.len() {
+                for index in 0..count / 2 {
+                    let pair = [2 * index, 2 * index + 1].map(|at| load::<A>(totals.cast(), at));
+                    totals
+                        .add(index)
+                        .write(apply::<K, A, A, false>(pair[0], pair[1], params).stored());
+                }
+                if count % 2 == 1 {
+                    totals.add(count / 2).write(totals.add(count - 1).read());
+                }
+                count = count.div_ceil(2);
             }
             target.as_mut_ptr().copy_from_nonoverlapping(stack.cast(), target.len());
         }

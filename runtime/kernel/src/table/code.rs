@@ -101,7 +101,8 @@ impl Code {
 
     /// For cheap reorderable loops only, the totals of the columns of up to [`MAX_ROWS`] rows of
     /// [`ROW_LEN`], each combined pairwise. The last row may be short. It takes the elements, the
-    /// totals, and the number of elements as an address; `len` is the length of the first row.
+    /// totals, and the number of elements as an address. `len` is the length of the first row, or 1
+    /// to have the columns' totals combined pairwise too.
     pub const fn column_totals(&self) -> Option<Kernel> {
         self.0.column_totals
     }
