@@ -9,7 +9,7 @@ mod operand;
 
 use std::iter::zip;
 
-use ufunc_plan::job::{Accumulator, Closure, Operand, Source, Start};
+use ufunc_plan::job::{Accumulator, Closure, Operand, Sink, Source, Start};
 use ufunc_plan::{DType, Job};
 
 pub use self::buffer::{Buffer, Pool, Values};
@@ -349,7 +349,8 @@ fn gains_by_prefetching(job: &Job) -> bool {
     let is_large = |operand: &Operand| {
         operand.slot().is_some() && operand.span(&job.shape).len() * operand.dtype.size() >= LARGE
     };
-    job.map.function.loops().nth(1).is_some() && job.operands().any(is_large)
+    let stored = job.outputs.iter().filter(|_| matches!(job.sink, Sink::Store));
+    job.map.function.loops().nth(1).is_some() && job.inputs.iter().chain(stored).any(is_large)
 }
 
 /// Whether `operand` is memory, and differs from one element to another.

@@ -14,7 +14,7 @@ pub(super) trait Float:
 {
     const NAME: &str;
     const DIGITS: u32;
-    const EXTREMES: [Self; 3];
+    const EXTREMES: [Self; 4];
     fn nearest(value: f64) -> Self;
     fn widen(self) -> f64;
     fn truncating_bits(bits: u64) -> Self;
@@ -26,7 +26,12 @@ macro_rules! float {
         impl Float for $float {
             const NAME: &str = stringify!($float);
             const DIGITS: u32 = $float::MANTISSA_DIGITS;
-            const EXTREMES: [$float; 3] = [$float::from_bits(3), $float::MIN_POSITIVE, $float::MAX];
+            const EXTREMES: [$float; 4] = [
+                $float::from_bits(3),
+                0.9 * $float::MIN_POSITIVE,
+                $float::MIN_POSITIVE,
+                $float::MAX,
+            ];
 
             fn nearest(value: f64) -> $float {
                 value as $float

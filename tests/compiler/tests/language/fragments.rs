@@ -135,7 +135,7 @@ fn a_table_that_misstates_its_code_is_refused() {
         (Definition { outputs: 0, ..*right }, "an output"),
         (Definition { outputs: usize::MAX, ..*right }, "at most 32"),
         (Definition { cores: &[&[]], ..*right }, "one core shape"),
-        (Definition { cores: &[&[3], &[]], ..*right }, "kernels take numbers"),
+        (Definition { cores: &[&[3], &[]], ..*right }, "other inputs"),
         (
             Definition { inputs: &["x", "y"], cores: &[&[], &[], &[]], ..*right },
             "number of operands",

@@ -38,13 +38,14 @@ fn div_ftz_F(a: F, b: F) -> F { return div_F(a, b); }
 @if(software && divides_F && !flushes_F)
 fn div_F(a: F, b: F) -> F { return native_div_F(a, b); }
 
-// Two tests of floats are cheaper. The first keeps the residuals from underflowing, and any other
-// trouble leaves a quotient that is tiny or NaN.
+// Tests of floats are cheaper. Those of the operands keep `fma` from flushing a residual or the divisor,
+// and any other trouble leaves a quotient that is tiny or NaN.
 @if(precise && !software && fma_flushes_F && !divides_F)
 fn div_F(a: F, b: F) -> F {
     let quotient = quotient_F(a, b);
     let least = bitcast<F>(ONE_F >> 1u);
-    if (abs(a) >= least) & (abs(quotient) >= least) { return quotient; }
+    let is_safe = (abs(a) >= least) & (abs(b) >= bitcast<F>(MIN_NORMAL_F));
+    if is_safe & (abs(quotient) >= least) { return quotient; }
     return scaled_div_F(a, b);
 }
 
