@@ -24,7 +24,7 @@ fn each_mistake_names_its_step() -> Outcome {
             (&bytes + 300, "add: 300 is out of range for uint8"),
             (sum::UFUNC.reduce(&a).axis(2).lazy(), "sum: axis 2 is out of bounds"),
             (
-                larger::UFUNC.reduce(Expr::new(&a).slice([0..0])).lazy(),
+                larger::UFUNC.reduce(Expr::new(&a).slice([..0])).lazy(),
                 "larger: reducing an empty axis",
             ),
             (

@@ -20,7 +20,8 @@ fn writable(view: ArrayView<'_>) -> ArrayViewMut<'_> {
 fn a_stencil_in_place_reads_the_old_values() -> Outcome {
     on_each_device(|device| {
         let u = matrix(device, [300, 400]);
-        let [low, middle, high] = [Slice::from(..-2), Slice::from(1..-1), Slice::from(2..)];
+        let [low, middle, high] =
+            [Slice::from(..-2), Slice::new(Some(1), Some(-1), 1), Slice::from(2..)];
         let step = (u.slice([low, middle])?
             + u.slice([high, middle])?
             + u.slice([middle, low])?

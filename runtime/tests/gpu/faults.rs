@@ -14,7 +14,7 @@ fn a_lost_device_gives_errors() {
         } else {
             owner.clone()
         };
-        let array = sum(&Array::zeros(&[100], DType::F32, &device).unwrap(), 1.0).unwrap();
+        let array = sum(Array::zeros(&[100], DType::F32, &device).unwrap(), 1.0).unwrap();
         raw.destroy();
 
         assert!(matches!(array.to_vec::<f32>(), Err(Error::Device { .. })));

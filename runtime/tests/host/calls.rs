@@ -14,10 +14,10 @@ fn matrix() -> Array {
 
 #[test]
 fn broadcasts_and_promotes() -> Outcome {
-    let sum = add(&matrix(), &Array::from_vec(vec![10_i16, 20], &[2])?)?;
+    let sum = add(matrix(), &Array::from_vec(vec![10_i16, 20], &[2])?)?;
     assert_eq!((sum.dtype(), sum.shape()), (DType::F32, &[2, 2][..]));
     assert_eq!(sum.to_vec::<f32>()?, [11.0, 22.0, 13.0, 24.0]);
-    assert_eq!(add(&matrix(), 1.5)?.to_vec::<f32>()?, [2.5, 3.5, 4.5, 5.5]);
+    assert_eq!(add(matrix(), 1.5)?.to_vec::<f32>()?, [2.5, 3.5, 4.5, 5.5]);
     assert_eq!(add::result_type(DType::I8, DType::U8), Some(DType::I16));
     assert_eq!(quantize::result_type(DType::I8), Some((DType::I32, DType::F32)));
     assert_eq!(energy(&[Complex::new(3.0_f32, 4.0)])?.to_vec::<f32>()?, [25.0]);

@@ -24,11 +24,11 @@ fn only_the_kind_of_a_bare_number_matters() -> Outcome {
         (C64, [C64, C64, C64, C64]),
     ];
     for (dtype, expected) in table {
-        assert_eq!(numbers.map(|number| add(&array(dtype), number).unwrap().dtype()), expected);
+        assert_eq!(numbers.map(|number| add(array(dtype), number).unwrap().dtype()), expected);
     }
-    assert_eq!(add(&array(Bool), 1_u8)?.dtype(), I64);
+    assert_eq!(add(array(Bool), 1_u8)?.dtype(), I64);
     assert_eq!(add(1_usize, f16::ONE)?.dtype(), F64);
-    assert_eq!(add(&array(F32), Scalar::typed(1.0_f64))?.dtype(), F64);
+    assert_eq!(add(array(F32), Scalar::typed(1.0_f64))?.dtype(), F64);
     assert_eq!(add(Scalar::typed(1_u8), 1_i128)?.dtype(), U8);
     Ok(())
 }
@@ -39,15 +39,15 @@ fn an_integer_must_fit_the_chosen_loop() -> Outcome {
     assert_eq!(message, "add: 300 is out of range for uint8, the dtype of `b`");
     for (dtype, number) in [(U8, -1), (I8, 128), (U64, -1), (I64, 1_i128 << 63), (Bool, 1 << 63)] {
         assert!(
-            matches!(add(&array(dtype), number), Err(Error::OutOfRange { .. })),
+            matches!(add(array(dtype), number), Err(Error::OutOfRange { .. })),
             "{dtype} {number}"
         );
     }
-    assert_eq!(add(&array(U64), u64::MAX)?.to_vec::<u64>()?, [u64::MAX]);
+    assert_eq!(add(array(U64), u64::MAX)?.to_vec::<u64>()?, [u64::MAX]);
     assert_eq!(divide(&[150_u8], 300)?.to_vec::<f64>()?, [0.5]);
     assert_eq!(add::with(&[1_u8], 300).dtype(I16).run()?.to_vec::<i16>()?, [301]);
-    assert_eq!(add(&array(F64), u128::MAX)?.to_vec::<f64>()?, [2_f64.powi(128)]);
-    assert_eq!(add(&array(F16), 70_000)?.to_vec::<f16>()?, [f16::INFINITY]);
+    assert_eq!(add(array(F64), u128::MAX)?.to_vec::<f64>()?, [2_f64.powi(128)]);
+    assert_eq!(add(array(F16), 70_000)?.to_vec::<f16>()?, [f16::INFINITY]);
     Ok(())
 }
 

@@ -50,7 +50,7 @@ fn wide_elements_are_updated_whole() -> Outcome {
             add::UFUNC.at(&mut target, &indices).values(step).run()?;
             assert_holds(&target, &[2], &[expected, expected - 1]);
         }
-        larger::UFUNC.at(&mut target, &indices).values(&vector(device, &values)).run()?;
+        larger::UFUNC.at(&mut target, &indices).values(vector(device, &values)).run()?;
         assert_holds(&target, &[2], &largest);
 
         let mut target = vector(device, &[Complex::new(0.0_f64, 0.0); 2]);

@@ -151,9 +151,9 @@ fn a_bad_index_leaves_the_target_as_it_was() -> Outcome {
         let mut hollow = Array::zeros(&[2, 0], I32, device)?;
         for ufunc in [add::UFUNC, horner::UFUNC] {
             assert_refused! {
-                ufunc.at(&mut target, &ending_in(2)).values(1).run() => Index, "2 is out of bounds";
+                ufunc.at(&mut target, ending_in(2)).values(1).run() => Index, "2 is out of bounds";
                 ufunc.at(&mut target, (0, &ending_in(-4))).values(1).run() => Index, "axis 1";
-                ufunc.at(&mut target, &ending_in(1 << 32)).values(1).run() => Index, "4294967296";
+                ufunc.at(&mut target, ending_in(1 << 32)).values(1).run() => Index, "4294967296";
                 ufunc.at(&mut target, &huge).values(1).run() => Index, "18446744073709551615";
                 ufunc.at(&mut hollow, 5).values(1).run() => Index, "index 5";
                 ufunc.at(&mut hollow, (0, 0)).values(1).run() => Index, "size 0";

@@ -80,7 +80,7 @@ fn a_nan_anywhere_reaches_the_result() -> Outcome {
         for position in [0, 1023, 40_001, LEN - 1] {
             let mut values = vec![1.0_f32; LEN];
             values[position] = f32::NAN;
-            let largest = larger::UFUNC.reduce(&vector(device, &values)).run()?;
+            let largest = larger::UFUNC.reduce(vector(device, &values)).run()?;
             assert!(largest.to_vec::<f32>()?[0].is_nan(), "at {position} on {device}");
         }
         Ok(())
@@ -119,11 +119,11 @@ fn long_folds_keep_their_order_and_their_bits() -> Outcome {
         let floats = vector(device, &floats);
         assert_holds(&*subtract::UFUNC.reduce(&floats).run()?, &[], &running[LEN - 1..]);
         assert!(subtract::UFUNC.accumulate(&floats).run()?.to_vec::<f32>()? == running, "{device}");
-        let difference = subtract::UFUNC.reduce(&vector(device, &halves)).run()?;
+        let difference = subtract::UFUNC.reduce(vector(device, &halves)).run()?;
         assert_holds(&difference, &[], &[f16::from_f32(rounded_once)]);
 
         let (mut target, first) = (vector(device, &[0_i32, 7]), vector(device, &[0; LEN]));
-        horner::UFUNC.at(&mut target, &first).values(&vector(device, &digits)).run()?;
+        horner::UFUNC.at(&mut target, &first).values(vector(device, &digits)).run()?;
         assert_holds(&target, &[2], &[number, 7]);
         Ok(())
     })

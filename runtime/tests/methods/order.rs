@@ -145,7 +145,8 @@ fn reductions_follow_the_order() -> Outcome {
 fn several_axes_are_one_line_in_memory_order() -> Outcome {
     for device in &all_devices() {
         let whole = array(device, &noise(7 * 90 * 101), &[7, 90, 101]);
-        let inner = whole.slice([Slice::ALL, Slice::from(1..-1), Slice::from(2..)])?;
+        let inner =
+            whole.slice([Slice::ALL, Slice::new(Some(1), Some(-1), 1), Slice::from(2..)])?;
         let line = Vec::from_iter(inner.to_vec::<f32>()?.into_iter().map(Some));
         for view in [inner.view(), inner.transpose(), inner.slice_axis(1, Slice::ALL.step(-1))?] {
             let found = add::UFUNC.reduce(&view).all_axes().run()?;

@@ -90,7 +90,7 @@ fn extremes_and_masks_give_what_a_left_fold_does() -> Outcome {
                 &rows.map(|[a, _, c]| (f64::from(a) * f64::from(c) * initial) as f32),
             );
         }
-        let undefined = times::UFUNC.reduce(&vector(device, &[infinity, 0.0])).run()?;
+        let undefined = times::UFUNC.reduce(vector(device, &[infinity, 0.0])).run()?;
         assert!(undefined.to_vec::<f32>()?[0].is_nan());
         Ok(())
     })

@@ -106,7 +106,7 @@ fn searchsorted_agrees_with_a_partition_point() -> Outcome {
     let below = |&x: &i8| sorted.partition_point(|&entry| entry < x.into()) as i64;
     let expected = Vec::from_iter(x.iter().map(below));
     on_each_device(|device| {
-        assert_holds(&*searchsorted(&on(device, &x), &on(device, &sorted))?, &expected);
+        assert_holds(&*searchsorted(on(device, &x), on(device, &sorted))?, &expected);
         Ok(())
     })
 }
@@ -115,9 +115,9 @@ fn searchsorted_agrees_with_a_partition_point() -> Outcome {
 fn searchsorted_compares_in_the_common_dtype() -> Outcome {
     on_each_device(|device| {
         let doubles = on(device, &[0.1, 0.3, 0.5, 1.5]);
-        assert_holds(&*searchsorted(&on(device, &[0.3_f32]), &doubles)?, &[2_i64]);
-        assert_holds(&*searchsorted(&on(device, &[0, 1, 2]), &doubles)?, &[0_i64, 3, 4]);
-        assert_holds(&*searchsorted(0.7, &on(device, &[0.7_f32]))?, &[1_i64]);
+        assert_holds(&*searchsorted(on(device, &[0.3_f32]), &doubles)?, &[2_i64]);
+        assert_holds(&*searchsorted(on(device, &[0, 1, 2]), &doubles)?, &[0_i64, 3, 4]);
+        assert_holds(&*searchsorted(0.7, on(device, &[0.7_f32]))?, &[1_i64]);
         let odd = on(device, &[(1 << 24) + 1]);
         let after = searchsorted::with(Scalar::typed(16_777_216_f32), &odd).right(true).run()?;
         assert_holds(&after, &[0_i64]);
@@ -132,8 +132,8 @@ fn searchsorted_compares_any_integers_exactly() -> Outcome {
         let unsigned = on(device, &[0, 255, 1 << 62, u64::MAX]);
         assert_holds(&*searchsorted(&signed, &unsigned)?, &[0_i64, 0, 1, 2, 3]);
         assert_holds(&*searchsorted(&unsigned, &signed)?, &[2_i64, 2, 4, 5]);
-        assert_holds(&*searchsorted(&signed, &on(device, &[0_u8, 255]))?, &[0_i64, 0, 1, 2, 2]);
-        assert_holds(&*searchsorted(&unsigned, &on(device, &[-1_i8, 5]))?, &[1_i64, 2, 2, 2]);
+        assert_holds(&*searchsorted(&signed, on(device, &[0_u8, 255]))?, &[0_i64, 0, 1, 2, 2]);
+        assert_holds(&*searchsorted(&unsigned, on(device, &[-1_i8, 5]))?, &[1_i64, 2, 2, 2]);
         Ok(())
     })
 }
@@ -157,9 +157,9 @@ fn interp_joins_points_and_holds_the_ends() -> Outcome {
 fn interp_keeps_what_it_can_of_infinite_and_complex_values() -> Outcome {
     on_each_device(|device| {
         let (x, xp) = (on(device, &[1.0, 1.5, 2.0]), on(device, &[1.0, 2.0]));
-        assert_holds(&*interp(&x, &xp, &on(device, &[INF, INF]))?, &[INF; 3]);
-        assert_holds(&*interp(&x, &xp, &on(device, &[INF, 1.0]))?, &[INF, INF, 1.0]);
-        assert_holds(&*interp(&x, &xp, &on(device, &[NAN, 1.0]))?, &[NAN, NAN, 1.0]);
+        assert_holds(&*interp(&x, &xp, on(device, &[INF, INF]))?, &[INF; 3]);
+        assert_holds(&*interp(&x, &xp, on(device, &[INF, 1.0]))?, &[INF, INF, 1.0]);
+        assert_holds(&*interp(&x, &xp, on(device, &[NAN, 1.0]))?, &[NAN, NAN, 1.0]);
         let fp = on(device, &[Complex::new(0.0, 1.0), Complex::new(INF, 2.0)]);
         let middle = interp::with(1.5, &xp, &fp).dtype(DType::C128).run()?;
         assert_holds(&middle, &[Complex::new(INF, 1.5)]);
@@ -181,9 +181,9 @@ fn bincount_counts_and_weighs() -> Outcome {
         let sums = bincount::with(&flags).weights(&turns).run()?;
         assert_holds(&sums, &[Complex::new(1.0_f64, -1.0), Complex::new(2.0, -2.0)]);
 
-        assert_refused(bincount(&on(device, &[2_i8, -1])), "negative");
-        assert_refused(bincount(&on(device, &[1_u64 << 62])), "too large");
-        assert_refused(bincount(&on(device, &[1.0])), "float64");
+        assert_refused(bincount(on(device, &[2_i8, -1])), "negative");
+        assert_refused(bincount(on(device, &[1_u64 << 62])), "too large");
+        assert_refused(bincount(on(device, &[1.0])), "float64");
         assert_refused(bincount(x.reshape(&[1, 3])?), "one axis");
         assert_refused(bincount(3), "must be an array");
         assert_refused(bincount::with(&x).weights(x.slice([..1])?).run(), "shape [1]");
@@ -205,7 +205,7 @@ fn histogram_and_interp_are_exact_beside_evenly_spaced_edges() -> Outcome {
                 x.iter().filter(|x| is_inside(x) || bin + 1 == bins && **x == edges[bins]).count()
             };
             let expected = Vec::from_iter((0..bins).map(|bin| count(bin) as i64));
-            assert_holds(&*histogram(&on(device, &x), &edges)?, &expected);
+            assert_holds(&*histogram(on(device, &x), &edges)?, &expected);
 
             let heights = Vec::from_iter((0..=bins).map(|bin| (bin % 7) as f64));
             let (xp, fp) = (on(device, &edges), on(device, &heights));
@@ -220,7 +220,7 @@ fn histogram_closes_its_last_bin_and_leaves_out_nan() -> Outcome {
     on_each_device(|device| {
         let x = on(device, &[-1.0, 0.0, 0.5, 1.0, 3.0, 3.5, NAN, INF]).into_shape(&[2, 4])?;
         assert_holds(&*histogram(&x, &[0, 1, 3])?, &[2_i64, 2]);
-        assert_holds(&*histogram(&x, &on(device, &[1.0, 3.0, 3.0, 3.0]))?, &[1_i64, 0, 1]);
+        assert_holds(&*histogram(&x, on(device, &[1.0, 3.0, 3.0, 3.0]))?, &[1_i64, 0, 1]);
         assert_holds(&*histogram(&x, &[-INF, 0.0, INF])?, &[1_i64, 6]);
         assert_holds::<i64>(&*histogram(&x, &[1.0])?, &[]);
         assert_holds(&*histogram::with(&x, &[0, 1, 3]).weights(&x).run()?, &[0.5, 4.0]);
@@ -229,10 +229,10 @@ fn histogram_closes_its_last_bin_and_leaves_out_nan() -> Outcome {
         assert_holds(&sums, &[Complex::new(4.5_f32, 9.0)]);
 
         // Samples and edges are compared in their common dtype.
-        assert_holds(&*histogram(&on(device, &[1_u8, 2]), &[-0.5, 1.5, 300.0])?, &[1_i64, 1]);
-        assert_holds(&*histogram(&on(device, &[0.7_f32]), &[0.0, 0.7, 1.0])?, &[1_i64, 0]);
+        assert_holds(&*histogram(on(device, &[1_u8, 2]), &[-0.5, 1.5, 300.0])?, &[1_i64, 1]);
+        assert_holds(&*histogram(on(device, &[0.7_f32]), &[0.0, 0.7, 1.0])?, &[1_i64, 0]);
         let huge = [1_i64 << 60, (1 << 60) + 1, (1 << 60) + 2];
-        assert_holds(&*histogram(&on(device, &huge), &huge)?, &[1_i64, 2]);
+        assert_holds(&*histogram(on(device, &huge), &huge)?, &[1_i64, 2]);
 
         assert_refused(histogram(&x, &[3, 1]), "must ascend");
         assert_refused(histogram(&x, &[1.0, NAN, 3.0]), "must ascend");

@@ -116,7 +116,7 @@ fn only_unmasked_elements_count() {
             let is_chosen = || (0..401).map(move |at| at % period == 1);
             let n = on(device, is_chosen().map(|is| if is { 6_u32 } else { 0 }));
             let mut steps = Array::zeros(&[401], DType::U32, device).unwrap();
-            collatz::with(&n).mask(&on(device, is_chosen())).run_into(&mut steps).unwrap();
+            collatz::with(&n).mask(on(device, is_chosen())).run_into(&mut steps).unwrap();
             let expected = Vec::from_iter(is_chosen().map(|is| if is { 8 } else { 0 }));
             assert_eq!(steps.to_vec::<u32>().unwrap(), expected);
 
@@ -129,7 +129,8 @@ fn only_unmasked_elements_count() {
 
 #[test]
 fn methods_check_their_elements_and_no_others() {
-    let methods: [fn(&Array) -> Result<Array, Error>; 5] = [
+    type Method = fn(&Array) -> Result<Array, Error>;
+    let methods: [Method; 5] = [
         |a| join::UFUNC.reduce(a).run(),
         |a| join::UFUNC.accumulate(a).run(),
         |a| join::UFUNC.reduceat(a, &[0, 1]).run(),
@@ -153,7 +154,7 @@ fn methods_check_their_elements_and_no_others() {
             let masked = join::UFUNC.reduce(&bad).mask(&mask).initial(1).run();
             assert_eq!(read::<i32>(masked).unwrap(), [len as i32]);
         }
-        let fold = |first| withdraw::UFUNC.reduce(&on(device, [first, 3, 4])).run();
+        let fold = |first| withdraw::UFUNC.reduce(on(device, [first, 3, 4])).run();
         assert_eq!(read::<i32>(fold(9)).unwrap(), [2]);
         assert_eq!(failure(read::<i32>(fold(6))), Some(("withdraw", "no funds")));
     });
@@ -186,9 +187,9 @@ fn a_failure_spares_other_calls() {
 fn an_imported_helper_asserts() {
     on_each_device(|device| {
         let counts = on(device, 0..100_u32);
-        let sums = read::<i32>(cycle(&counts, &on(device, [1, 10]))).unwrap();
+        let sums = read::<i32>(cycle(&counts, on(device, [1, 10]))).unwrap();
         assert_eq!(sums, Vec::from_iter((0..100).map(|count| count / 2 * 11 + count % 2)));
-        let failed = read::<i32>(cycle(&counts, &on(device, [0; 0])));
+        let failed = read::<i32>(cycle(&counts, on(device, [0; 0])));
         assert_eq!(failure(failed), Some(("cycle", "there are no terms")));
     });
 }

@@ -157,7 +157,7 @@ fn parameters_may_stand_anywhere() -> Result<(), Error> {
     let (x, y) = (column([2_u64]), column([1_u64]));
     assert_eq!(mixed(u64::MAX, &x, &y)?.to_vec::<u64>()?, [2]);
     assert_eq!(mixed::with(5, &x, &y).flip(false).run()?.to_vec::<u64>()?, [9]);
-    let rotated = rotate(&column([2.0_f32]), Complex::I, f16::from_f32(1.5), bf16::ONE)?;
+    let rotated = rotate(column([2.0_f32]), Complex::I, f16::from_f32(1.5), bf16::ONE)?;
     assert_eq!(rotated.to_vec::<Complex<f32>>()?, [Complex::new(1.0, 3.0)]);
     Ok(())
 }
@@ -191,7 +191,7 @@ fn overloads_share_a_complex_identity() {
     let identities = product::UFUNC.loops().map(|one| one.identity().unwrap());
     let (single, double) = (Scalar::typed(Complex::<f32>::ONE), Scalar::typed(Complex::<f64>::ONE));
     let reals = [Scalar::typed(1_u8), Scalar::typed(f16::ONE), Scalar::typed(1.0)];
-    assert_eq!(Vec::from_iter(identities), [[single, double, single], reals].concat());
+    assert_eq!(identities.collect::<Vec<_>>(), [[single, double, single], reals].concat());
 }
 
 #[test]

@@ -256,8 +256,8 @@ fn reductions_are_steps_of_formulas() -> Result<(), Error> {
 #[test]
 fn numbers_empty_axes_and_given_outputs() -> Result<(), Error> {
     assert_eq!(nearest(3.0, 1.0)?.item::<u32>()?, 0);
-    assert_eq!(total(&shaped::<f32>([], &[2, 0]))?.to_vec::<f32>()?, [0.0; 2]);
-    assert_eq!(range::with(&shaped::<f32>([], &[0, 2])).axis(1).run()?.0.shape(), [0]);
+    assert_eq!(total(shaped::<f32>([], &[2, 0]))?.to_vec::<f32>()?, [0.0; 2]);
+    assert_eq!(range::with(shaped::<f32>([], &[0, 2])).axis(1).run()?.0.shape(), [0]);
     let mut x = shaped([1.0_f32, 2.0, 3.0, 4.0], &[2, 2]);
     assert_eq!(total::with(&x).axes([]).run()?.to_vec::<f32>()?, [1.0, 2.0, 3.0, 4.0]);
     let mut wide = [0.0_f64; 2];
@@ -274,7 +274,7 @@ fn mistakes() {
         result.err().unwrap().to_string()
     }
     let x = scattered(&[2, 3]);
-    assert!(message(range(&shaped::<f32>([], &[0]))).contains("cannot reduce an empty axis"));
+    assert!(message(range(shaped::<f32>([], &[0]))).contains("cannot reduce an empty axis"));
     assert!(message(range::with(&x).mask(&[true; 3]).run()).contains("under a mask"));
     assert!(matches!(total::with(&x).axis(2).run(), Err(Error::Axis { .. })));
     assert!(message(total::with(&x).axes([1, -1]).run()).contains("more than once"));
