@@ -25,6 +25,8 @@ KERNELS = {
     "log_f32_to_f32": r"vfmadd\d+ps",
     "log_f64_to_f64": r"vfmadd\d+pd",
     "sin_f64_to_f64": r"vfmadd\d+pd",
+    # Only its rare branch shifts each element by a count of its own.
+    "tan_f32_to_f32": "vpsllvd",
     "arcsin_f32_to_f32": r"vfmadd\d+ps",
     "arctan2_f64_f64_to_f64": r"vfmadd\d+pd",
     "exp_c128_to_c128": r"vfmadd\d+pd",

@@ -1,8 +1,12 @@
 """The CPU against NumPy, SciPy, numexpr, Numba and ndarray. Ratios above 1 are in our favour."""
 
 import math
+import multiprocessing
+import os
+import statistics
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -27,27 +31,34 @@ HAVERSINE = (
 wanted = selection()
 
 
-def with_avx2(call: Call) -> float:
-    """Seconds per call with the instruction set limited to AVX2."""
+def in_cache_with_avx2(rows: list[Row]) -> list[float]:
+    """The ratios, in a process whose NumPy has been limited to AVX2."""
     ufuncs.set_cpu_level("avx2")
-    (seconds,) = race([call])
-    ufuncs.set_cpu_level("avx512")
-    return seconds
+    ufuncs.set_num_threads(1)
+    return [theirs / ours for ours, theirs, _ in (timed(row, IN_CACHE) for row in rows)]
 
 
 def elementwise() -> None:
     """Every row on one thread."""
     heading("One thread, against NumPy", "Work", "In cache", "Ratio", "With AVX2", "16M", "Ratio")
     rows = [row for row in workloads.rows() if wanted(row)]
+    targets = import_module("numpy._core._multiarray_umath").__cpu_dispatch__
+    wide = " ".join(name for name in targets if "AVX512" in name or name == "X86_V4")
+    # NumPy reads this when it is imported.
+    os.environ["NPY_DISABLE_CPU_FEATURES"] = wide
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        with_avx2 = pool.apply(in_cache_with_avx2, [rows])
     ratios = []
-    for row in rows:
-        (small, numpy_small, call), (large, numpy_large, _) = (
+    for row, narrow in zip(rows, with_avx2, strict=True):
+        (small, numpy_small, _), (large, numpy_large, _) = (
             timed(row, side) for side in (IN_CACHE, LARGE)
         )
-        ratios.append((numpy_small / small, numpy_small / with_avx2(call), numpy_large / large))
+        ratios.append((numpy_small / small, narrow, numpy_large / large))
         line(row, duration(small), *ratios[-1][:2], duration(large), ratios[-1][2])
-    means = [mean(ratio[column] for ratio in ratios) for column in range(3)]
-    line("**Geometric mean**", "", *means[:2], "", means[2])
+    if ratios:
+        for name, summary in (("Geometric mean", mean), ("Median", statistics.median)):
+            first, second, third = (summary(column) for column in zip(*ratios, strict=True))
+            line(f"**{name}**", "", first, second, "", third)
 
 
 def timed(row: Row, side: int) -> tuple[float, float, Call]:

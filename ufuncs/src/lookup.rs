@@ -126,15 +126,14 @@ ufunc!(
     /// The number of leading entries of `sorted` that are at most `x`; none, if that is NaN.
     #[helper(T = [i64, u64, f32, f64])]
     pub(crate) fn count_up_to<T>(x: T, sorted: &[T]) -> usize {
-        let mut low = 0;
-        let mut high = sorted.len();
-        while low < high {
-            let middle = (low + high) / 2;
-            let is_before = sorted[middle] <= x;
-            low = if is_before { middle + 1 } else { low };
-            high = if is_before { high } else { middle };
+        // Every key takes as many steps, so vectors need no masks.
+        let (mut low, mut len) = (0, sorted.len());
+        while len > 1 {
+            let half = len / 2;
+            low = if sorted[low + half] <= x { low + half } else { low };
+            len -= half;
         }
-        low
+        if len > 0 && sorted[low] <= x { low + 1 } else { low }
     }
 
     fn between(x: f32, xs: (f32, f32), ys: (f32, f32)) -> f32 {

@@ -31,8 +31,18 @@ pub struct VectorForm {
 }
 
 pub fn vector_form(function: &Function) -> VectorForm {
+    flatten(function, false)
+}
+
+/// The same with the rare branches computed too, for data that takes them often.
+pub fn whole_form(function: &Function) -> VectorForm {
+    flatten(function, true)
+}
+
+fn flatten(function: &Function, takes_rare: bool) -> VectorForm {
     let mut flattener = Flattener {
         source: function,
+        takes_rare,
         builder: Builder {
             slots: function.slots[..function.arguments].to_vec(),
             block: Vec::new(),
@@ -69,6 +79,7 @@ struct Exit {
 
 struct Flattener<'a> {
     source: &'a Function,
+    takes_rare: bool,
     builder: Builder,
     values: BTreeMap<ValueId, Operand>,
     exits: Vec<Exit>,
@@ -173,7 +184,7 @@ impl Flattener<'_> {
             return self.block(if truth { then } else { otherwise }, path, variables);
         }
         let then_path = self.builder.binary(Op::And, path, condition);
-        let after_then = match is_rare {
+        let after_then = match is_rare && !self.takes_rare {
             true => self.defer(&then_path),
             false => self.block(then, &then_path, variables.clone()),
         };

@@ -27,8 +27,8 @@ pub fn run(host: Host<'_>, job: &Job, scatter: &Scatter) -> Option<Outcome> {
         let reader = |index| Indices::new(scratch, index, &matrix);
         let indices = Vec::from_iter(scatter.indices.iter().map(reader));
         let mut blocks = chunks(matrix.whole().rows, UPDATES);
-        let are_in_range =
-            blocks.all(|lines| indices.iter().all(|indices| indices.are_in_range(&lines)));
+        let are_in_range = scatter.is_in_range
+            || blocks.all(|lines| indices.iter().all(|indices| indices.are_in_range(&lines)));
         are_in_range.then(|| update_all(scratch, job, scatter, &matrix, &indices))
     })
 }

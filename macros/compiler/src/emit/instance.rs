@@ -1,4 +1,4 @@
-//! The four items of one instance.
+//! The items of one instance.
 
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
@@ -16,8 +16,8 @@ const LOOP_COST: u32 = 400;
 pub fn items(instance: &Instance, paths: &Paths, report: &mut Report) -> TokenStream {
     let Instance { function, callee, code: Code { function: code, callees }, .. } = instance;
     let name = &paths.source.functions[*function].name;
-    let [scalar_name, vector_name, profile_name, wgsl_name] =
-        ["scalar", "vector", "PROFILE", "WGSL"]
+    let [scalar_name, vector_name, whole_name, profile_name, whole_profile_name, wgsl_name] =
+        ["scalar", "vector", "whole", "PROFILE", "WHOLE_PROFILE", "WGSL"]
             .map(|prefix| format_ident!("{prefix}_{}", callee.symbol));
 
     let vector = ir::vector_form(code);
@@ -31,9 +31,21 @@ pub fn items(instance: &Instance, paths: &Paths, report: &mut Report) -> TokenSt
         false,
         paths,
     );
+    let whole = ir::whole_form(code);
+    let whole_function =
+        rust::function(&whole_name, &whole.function, callees, Form::Whole, false, paths);
+    let whole_profile =
+        profile(&whole.function.body, whole.defers, whole.loops, Form::Whole, callees, paths);
     let profile = match callee.facts.has_lanes {
-        true => profile(&code.body, true, vector.loops, callees, paths),
-        false => profile(&vector.function.body, vector.defers, vector.loops, callees, paths),
+        true => profile(&code.body, true, vector.loops, Form::Vector, callees, paths),
+        false => profile(
+            &vector.function.body,
+            vector.defers,
+            vector.loops,
+            Form::Vector,
+            callees,
+            paths,
+        ),
     };
 
     let fragment = wgsl::fragment(code);
@@ -75,6 +87,8 @@ pub fn items(instance: &Instance, paths: &Paths, report: &mut Report) -> TokenSt
         impl #owner {
             #scalar_function
             #vector_function
+            #whole_function
+            pub const #whole_profile_name: __rt::table::Profile = #whole_profile;
             pub const #profile_name: __rt::table::Profile = #profile;
             pub const #wgsl_name: &'static __rt::table::Fragment = {
                 static FRAGMENT: __rt::table::Fragment = __rt::table::Fragment {
@@ -101,6 +115,7 @@ fn profile(
     body: &[Statement],
     defers: bool,
     loops: bool,
+    form: Form,
     callees: &[Callee],
     paths: &Paths,
 ) -> TokenStream {
@@ -116,7 +131,9 @@ fn profile(
                     _ => 1,
                 };
             }
-            Statement::Call { callee, .. } => calls.push(paths.item("PROFILE", &callees[*callee])),
+            Statement::Call { callee, .. } => {
+                calls.push(paths.item(form.prefixes()[1], &callees[*callee]))
+            }
             _ => {}
         }
     }

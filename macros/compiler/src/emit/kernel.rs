@@ -88,8 +88,9 @@ impl<'a> Kernels<'a> {
         let [input, twin, param, output, twin_output] =
             [("i", inputs), ("j", inputs), ("p", params), ("o", outputs), ("q", outputs)]
                 .map(|(prefix, types)| Row::new(prefix, types));
-        let [scalar, vector, profile, wgsl] =
-            ["scalar", "vector", "PROFILE", "WGSL"].map(|item| self.paths.item(item, entry));
+        let [scalar, vector, whole, profile, whole_profile, wgsl] =
+            ["scalar", "vector", "whole", "PROFILE", "WHOLE_PROFILE", "WGSL"]
+                .map(|item| self.paths.item(item, entry));
         let constructor = match constructor {
             Constructor::Plain => quote!(code::<#name>),
             Constructor::Binary => quote!(binary_code::<#name, _, _>),
@@ -115,6 +116,7 @@ impl<'a> Kernels<'a> {
                 type Params<'a> = #param_type;
                 type Outputs = #output_type;
                 const PROFILE: __rt::table::Profile = #profile;
+                const WHOLE_PROFILE: __rt::table::Profile = #whole_profile;
                 #[inline(always)]
                 fn scalar(#input_pattern: Self::Inputs, #param_pattern: Self::Params<'_>) -> __rt::Checked<Self::Outputs> {
                     let (#(#results,)*) = #scalar(#(#arguments),*) #check;
@@ -129,6 +131,11 @@ impl<'a> Kernels<'a> {
                     let (#(#results, #twin_results,)* #defers, #twin_defers) =
                         #vector(#(#arguments, #twin_arguments),*);
                     ((#output_value, #defers), (#twin_value, #twin_defers))
+                }
+                #[inline(always)]
+                fn whole(#input_pattern: Self::Inputs, #param_pattern: Self::Params<'_>) -> (Self::Outputs, bool) {
+                    let (#(#results,)* #defers,) = #whole(#(#arguments),*);
+                    (#output_value, #defers)
                 }
                 #lanes
             }

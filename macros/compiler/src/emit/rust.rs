@@ -16,6 +16,19 @@ pub enum Form {
     Scalar,
     /// Branch-free, for two elements. It is inlined into a loop for each instruction set.
     Vector,
+    /// The same for one element, with its rare branches.
+    Whole,
+}
+
+impl Form {
+    /// What the names of its functions start with, and the names of their profiles.
+    pub fn prefixes(self) -> [&'static str; 2] {
+        match self {
+            Form::Scalar => ["scalar", "PROFILE"],
+            Form::Vector => ["vector", "PROFILE"],
+            Form::Whole => ["whole", "WHOLE_PROFILE"],
+        }
+    }
 }
 
 /// The function takes its flattened arguments and returns a tuple of its flattened results. If it
@@ -29,7 +42,7 @@ pub fn function(
     paths: &Paths,
 ) -> TokenStream {
     let inline = match form {
-        Form::Vector => quote!(#[inline(always)]),
+        Form::Vector | Form::Whole => quote!(#[inline(always)]),
         Form::Scalar if code.slots.len() <= MAX_INLINED_VALUES => quote!(#[inline]),
         Form::Scalar => quote!(),
     };
@@ -139,7 +152,7 @@ impl Writer<'_> {
                 quote!(#name[#index as usize] = #new;)
             }
             Statement::Call { results, callee, arguments } => {
-                let function = self.paths.item(self.form_name(), &self.callees[*callee]);
+                let function = self.paths.item(self.form.prefixes()[0], &self.callees[*callee]);
                 let (results, arguments) =
                     (results.iter().copied().map(value), arguments.iter().map(operand));
                 let check =
@@ -172,7 +185,7 @@ impl Writer<'_> {
         }
     }
 
-    fn form_name(&self) -> &'static str {
+    fn primitives(&self) -> &'static str {
         if self.form == Form::Scalar { "scalar" } else { "vector" }
     }
 
@@ -187,7 +200,7 @@ impl Writer<'_> {
         // The two forms have different best instructions for these.
         let primitive = |name: &str| {
             let (module, name) =
-                (format_ident!("{}", self.form_name()), format_ident!("{name}_{ty}"));
+                (format_ident!("{}", self.primitives()), format_ident!("{name}_{ty}"));
             quote!(__rt::#module::#name(#(#all),*))
         };
         let has_plain_divisor =
@@ -217,7 +230,7 @@ impl Writer<'_> {
             Op::Sqrt => method("sqrt"),
             Op::IsNan => quote!(#a != #a),
             Op::Not => quote!(!#a),
-            Op::And if self.form == Form::Vector => {
+            Op::And if self.form != Form::Scalar => {
                 let [a, b] = [0, 1].map(|at| vector_mask(&operands[at]));
                 quote!(#a & #b)
             }
@@ -232,12 +245,12 @@ impl Writer<'_> {
             Op::Eq => quote!(#a == #b),
             Op::Lt => quote!(#a < #b),
             Op::Le => quote!(#a <= #b),
-            Op::Select if self.form == Form::Vector => quote!(__rt::vector::select(#(#all),*)),
+            Op::Select if self.form != Form::Scalar => quote!(__rt::vector::select(#(#all),*)),
             Op::Select => {
                 let c = &all[2];
                 quote!(if #a { #b } else { #c })
             }
-            Op::Convert(to) if self.form == Form::Vector && ty.is_float() && to.is_integer() => {
+            Op::Convert(to) if self.form != Form::Scalar && ty.is_float() && to.is_integer() => {
                 primitive(&format!("{to}_from"))
             }
             Op::Convert(_) => quote!(#a as #result_type),
@@ -248,10 +261,16 @@ impl Writer<'_> {
                 quote!(__rt::lookup(#a, #b) != 0)
             }
             Op::Index if shape == Shape::Table => quote!(__rt::lookup(#a, #b)),
-            Op::Index if matches!(operands[0], Operand::Array(_)) => {
-                quote!((const { &#a })[#b as usize])
+            Op::Index => {
+                let is_constant = matches!(operands[0], Operand::Array(_));
+                let array = if is_constant { quote!((const { &#a })) } else { quote!(#a) };
+                // The index is in range already, but a check that LLVM cannot remove stops it vectorising.
+                let last = operands[0].slot(self.slots).count().saturating_sub(1);
+                match self.form == Form::Scalar || operands[1].constant().is_some() {
+                    true => quote!(#array[#b as usize]),
+                    false => quote!(#array[::core::cmp::Ord::min(#b, #last) as usize]),
+                }
             }
-            Op::Index => quote!(#a[#b as usize]),
             Op::Len => quote!(#a.len() as u32),
         }
     }

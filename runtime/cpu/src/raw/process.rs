@@ -14,7 +14,8 @@ impl<T: Default + Send + 'static> PerProcess<T> {
     }
 
     pub fn lock(&self) -> MutexGuard<'static, T> {
-        let process = std::process::id();
+        // WebAssembly has no processes, and panics if asked for one.
+        let process = if cfg!(target_family = "wasm") { 0 } else { std::process::id() };
         loop {
             let seen = self.0.load(Acquire);
             // SAFETY: the pointer is null or was leaked below.

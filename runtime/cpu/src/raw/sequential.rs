@@ -10,6 +10,7 @@ use crate::Outcome;
 
 /// Those of one binary loop's [`Code`](ufunc_kernel::table::Code).
 pub struct Sequential<'s> {
+    plain: Kernel,
     scan: Kernel,
     scatter: Kernel,
     column_totals: Option<Kernel>,
@@ -32,7 +33,22 @@ impl<'s> Sequential<'s> {
         };
         let sizes = [0, 1].map(|input| selected.inputs[input].held().size());
         let column_totals = selected.code.column_totals();
-        Some(Sequential { scan, scatter, column_totals, context: scratch.place(context), sizes })
+        Some(Sequential {
+            plain: selected.code.kernel(),
+            scan,
+            scatter,
+            column_totals,
+            context: scratch.place(context),
+            sizes,
+        })
+    }
+
+    /// Combines each of `left` with its counterpart in `right`.
+    #[inline]
+    pub fn combine(&self, left: Block<'_>, right: Block<'_>, totals: Block<'_>) -> Outcome {
+        totals.check_source(left);
+        assert!(totals.is_apart_from(right) && [left.len(), right.len()] == [totals.len(); 2]);
+        self.call(self.plain, left.start, right, totals)
     }
 
     /// Writes the running totals of `elements`, going on from the only element of `start`.
@@ -78,7 +94,7 @@ impl<'s> Sequential<'s> {
         totals: Block<'_>,
     ) -> Outcome {
         assert!(totals.is_writable && [totals.size(), elements.size()] == self.sizes);
-        // SAFETY: the callers checked the lengths. These kernels allow any overlap.
+        // SAFETY: the callers checked the lengths, and the overlap unless the kernel allows any.
         let status = unsafe {
             kernel(self.context, [first, elements.start, totals.start].as_ptr(), elements.len())
         };

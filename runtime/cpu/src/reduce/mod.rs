@@ -1,5 +1,6 @@
 //! The reduce sink. Its unit of work is one segment of one tile of lines.
 
+mod direct;
 mod segments;
 mod tree;
 
@@ -12,7 +13,7 @@ use ufunc_plan::{Job, Value};
 
 use crate::combine::{Combiner, has_sequential_kernel};
 use crate::cost::{self, TASKS_PER_THREAD};
-use crate::matrix::{Matrix, Tile, chunk, chunks};
+use crate::matrix::{Tile, chunk, chunks};
 use crate::raw::{Block, Host, Scratch};
 use crate::stage::{Buffer, Reader, Writer, has_absent_elements};
 use crate::tiling::{self, GATHERED_TILE, Geometry, Tiling, WIDE_ROW};
@@ -75,7 +76,13 @@ impl Plan {
 
 pub fn run(host: Host<'_>, job: &Job, reduce: &Reduce) -> Outcome {
     let threads_for = |parts| cost::threads_for(std::slice::from_ref(job), parts);
-    let threads = threads_for(1);
+    let (threads, direction) = (threads_for(1), direct::direction(job, reduce));
+    if let (Some(direction), 1) = (direction, threads) {
+        let (lines, segments) = (0..job.line_shape().iter().product(), 0..reduce.segment_count());
+        return host.with_scratch(|scratch| {
+            direct::run(scratch, (job, reduce, direction), lines, segments)
+        });
+    }
     let Plan { geometry, strategy, tiling } = Plan::new(job, reduce, threads);
     let (tiles, segments) = (0..tiling.count(), 0..reduce.segment_count());
     let units = tiles.len() * segments.len();
@@ -95,7 +102,14 @@ pub fn run(host: Host<'_>, job: &Job, reduce: &Reduce) -> Outcome {
         let reducer = Reducer::new(scratch, job, reduce, threads);
         for task in tasks {
             let lines = tiling.lines(chunk(&tiles, height, task / across));
-            reducer.run(lines, chunk(&segments, width, task % across), 1)?;
+            let segments = chunk(&segments, width, task % across);
+            match direction {
+                // Each takes some of the arena, so it has one of its own.
+                Some(direction) => host.with_scratch(|own| {
+                    direct::run(own, (job, reduce, direction), lines, segments)
+                })?,
+                None => reducer.run(lines, segments, 1)?,
+            }
         }
         Ok(())
     })
@@ -123,10 +137,7 @@ enum Initial<'s> {
 impl<'s> Reducer<'s> {
     /// `threads` share the job.
     pub fn new(scratch: &'s Scratch<'s>, job: &'s Job, reduce: &'s Reduce, threads: usize) -> Self {
-        let shape = scratch.collect(job.shape.iter().copied());
-        shape[job.outer..].fill(1);
-        shape[job.shape.len() - 1] = reduce.segment_count();
-        let results = Matrix::new(shape, job.outer).transposed();
+        let results = direct::results(scratch, job, reduce);
         let (first, has_flags) = (&reduce.accumulators[0], has_absent_elements(job));
         let writer_adds_start = first.is_reorderable && !has_flags;
         let start = match &first.start {

@@ -312,6 +312,7 @@ fn scatters() {
         let update = of_f32(lean::DEFINITION).into();
         case.job.outputs.push(output);
         case.job.sink = Sink::Scatter(Box::new(Scatter {
+            is_in_range: false,
             update,
             indices,
             is_reorderable: false,

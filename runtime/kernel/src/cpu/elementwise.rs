@@ -16,6 +16,14 @@ const PLAIN: u8 = 0;
 /// The vector pass covers this many elements before the scalar pass redoes those that it deferred.
 const REPAIR_BLOCK: usize = 512;
 
+/// A block in which over one element in this many is deferred is redone with the rare branches as
+/// vectors, and so are the next few, without a try at the common path.
+const MANY_DEFERRED: usize = 8;
+const WHOLE_BLOCKS: usize = 16;
+
+/// Beyond this cost, computing every branch gains little over scalar code, and takes long to compile.
+const MAX_WHOLE_COST: u32 = 500;
+
 /// The costs at which elements are computed in pairs. Processors overlap shorter bodies unaided, and
 /// longer ones would take too long to compile.
 const PAIRED_COSTS: std::ops::Range<u32> = 20..1500;
@@ -41,6 +49,8 @@ pub trait Elementwise: Sized + 'static {
     type Outputs: Outputs;
     /// What one element costs.
     const PROFILE: Profile;
+    /// The same for `whole`.
+    const WHOLE_PROFILE: Profile;
     /// Whether it has loops, so that `lanes` is its vectorised form.
     const HAS_LANES: bool = false;
 
@@ -53,6 +63,9 @@ pub trait Elementwise: Sized + 'static {
         other: Self::Inputs,
         params: Self::Params<'_>,
     ) -> ((Self::Outputs, bool), (Self::Outputs, bool));
+
+    /// As `vector`, for one element and with the rare branches.
+    fn whole(inputs: Self::Inputs, params: Self::Params<'_>) -> (Self::Outputs, bool);
 
     /// As `vector`, for a batch. Both closures take a lane below [`LANES`].
     fn lanes(
@@ -141,15 +154,24 @@ impl<K: Elementwise> Sweep<PLAIN> for K {
             }
             let mut flags = MaybeUninit::<[Flag<K>; REPAIR_BLOCK]>::uninit();
             let flags = flags.as_mut_ptr().cast::<Flag<K>>();
+            let mut whole_blocks = 0;
             while start < len {
                 let count = if K::PROFILE.defers { REPAIR_BLOCK.min(len - start) } else { len };
-                let defers = if const { WIDE && is_paired::<K>() } {
+                let is_whole = whole_blocks > 0;
+                let defers = if const { WIDE && has_whole::<K>() } && is_whole {
+                    whole_blocks -= 1;
+                    pass.singly::<true>(start, count, flags)
+                } else if const { WIDE && is_paired::<K>() } {
                     pass.in_pairs(start, count, flags)?
                 } else {
-                    pass.singly(start, count, flags)
+                    pass.singly::<false>(start, count, flags)
                 };
                 if K::PROFILE.defers && defers != false.into() {
                     let flags = std::slice::from_raw_parts(flags, count);
+                    if const { WIDE && has_whole::<K>() } && !is_whole && are_many(flags) {
+                        whole_blocks = WHOLE_BLOCKS;
+                        continue;
+                    }
                     K::repair(flags, start, pass.inputs, pass.outputs, pass.params)?;
                 }
                 start += count;
@@ -157,6 +179,18 @@ impl<K: Elementwise> Sweep<PLAIN> for K {
         }
         Ok(())
     }
+}
+
+/// Whether the rare branches have work that is worth vectorising.
+const fn has_whole<K: Elementwise>() -> bool {
+    let cost = K::WHOLE_PROFILE.cost;
+    K::PROFILE.defers && K::PROFILE.cost <= cost && cost <= MAX_WHOLE_COST
+}
+
+#[inline(always)]
+fn are_many<F: Copy + PartialEq + From<bool>>(flags: &[F]) -> bool {
+    let count: u16 = flags.iter().map(|&flag| u16::from(flag != false.into())).sum();
+    usize::from(count) * MANY_DEFERRED > flags.len()
 }
 
 /// The numbers of a core overlap their work as a pair does.
@@ -183,13 +217,23 @@ struct Pass<'a, K: Elementwise> {
 
 impl<K: Elementwise> Pass<'_, K> {
     #[inline(always)]
-    unsafe fn singly(&self, start: usize, count: usize, flags: *mut Flag<K>) -> Flag<K> {
+    unsafe fn singly<const WHOLE: bool>(
+        &self,
+        start: usize,
+        count: usize,
+        flags: *mut Flag<K>,
+    ) -> Flag<K> {
         let (mut offset, mut any) = (0, false.into());
         while offset < count {
             // SAFETY: the offset is under `count`.
             unsafe {
                 let row = K::Inputs::load(self.inputs, start + offset);
-                any |= self.store(K::vector(row, row, self.params).0, start, offset, flags);
+                let computed = if const { WHOLE } {
+                    K::whole(row, self.params)
+                } else {
+                    K::vector(row, row, self.params).0
+                };
+                any |= self.store(computed, start, offset, flags);
             }
             offset += 1;
         }

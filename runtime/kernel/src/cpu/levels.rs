@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 
 use super::Checked;
-use crate::table::{Context, Level, RawParam, Status};
+use crate::table::{Context, RawParam, Status};
 
 /// A loop over contiguous operands, of the kind that `KIND` numbers.
 pub(super) trait Sweep<const KIND: u8> {
@@ -48,9 +48,9 @@ pub(super) trait Levels<const KIND: u8>: Sweep<KIND> {
             let target = std::slice::from_raw_parts_mut((*operands.add(Self::TARGET)).cast(), len);
             match level {
                 #[cfg(target_arch = "x86_64")]
-                Level::Avx512 => Self::avx512(target, operands, params),
+                crate::table::Level::Avx512 => Self::avx512(target, operands, params),
                 #[cfg(target_arch = "x86_64")]
-                Level::Avx2 => Self::avx2(target, operands, params),
+                crate::table::Level::Avx2 => Self::avx2(target, operands, params),
                 _ => Self::baseline(target, operands, params),
             }
         };
@@ -82,6 +82,8 @@ pub(super) trait Levels<const KIND: u8>: Sweep<KIND> {
         unsafe { Self::sweep::<true, true>(target, operands, params) }
     }
 
+    // Every browser with WebGPU has these instructions, but rustc leaves them off.
+    #[cfg_attr(target_arch = "wasm32", target_feature(enable = "simd128"))]
     #[inline(never)]
     unsafe fn baseline(
         target: &mut [MaybeUninit<Self::Target>],

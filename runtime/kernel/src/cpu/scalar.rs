@@ -47,7 +47,7 @@ mod detected {
     static HAS_FMA: AtomicBool = AtomicBool::new(false);
 
     macro_rules! instructions {
-        ($($name:ident($x:ident $(, $other:ident)*): $float:ty = $instruction:literal;)*) => {$(
+        ($($name:ident($x:ident $(, $other:ident)*): $float:ty = $instruction:literal or $otherwise:path;)*) => {$(
             #[inline(always)]
             pub fn $name(mut $x: $float $(, $other: $float)*) -> $float {
                 #[cold]
@@ -56,7 +56,7 @@ mod detected {
                     if is_x86_feature_detected!("fma") {
                         HAS_FMA.store(true, Ordering::Relaxed);
                     }
-                    vector::$name($x $(, $other)*)
+                    $otherwise($x $(, $other)*)
                 }
                 if !HAS_FMA.load(Ordering::Relaxed) {
                     return slow($x $(, $other)*);
@@ -72,15 +72,16 @@ mod detected {
     }
 
     instructions! {
-        fma_f32(a, b, c): f32 = "vfmadd213ss {0}, {1}, {2}";
-        fma_f64(a, b, c): f64 = "vfmadd213sd {0}, {1}, {2}";
-        rint_f32(x): f32 = "vroundss {0}, {0}, {0}, 8";
-        rint_f64(x): f64 = "vroundsd {0}, {0}, {0}, 8";
-        floor_f32(x): f32 = "vroundss {0}, {0}, {0}, 9";
-        floor_f64(x): f64 = "vroundsd {0}, {0}, {0}, 9";
-        ceil_f32(x): f32 = "vroundss {0}, {0}, {0}, 10";
-        ceil_f64(x): f64 = "vroundsd {0}, {0}, {0}, 10";
-        trunc_f32(x): f32 = "vroundss {0}, {0}, {0}, 11";
-        trunc_f64(x): f64 = "vroundsd {0}, {0}, {0}, 11";
+        // `mul_add` would call the C library's, which MinGW rounds wrongly.
+        fma_f32(a, b, c): f32 = "vfmadd213ss {0}, {1}, {2}" or libm::fmaf;
+        fma_f64(a, b, c): f64 = "vfmadd213sd {0}, {1}, {2}" or libm::fma;
+        rint_f32(x): f32 = "vroundss {0}, {0}, {0}, 8" or vector::rint_f32;
+        rint_f64(x): f64 = "vroundsd {0}, {0}, {0}, 8" or vector::rint_f64;
+        floor_f32(x): f32 = "vroundss {0}, {0}, {0}, 9" or vector::floor_f32;
+        floor_f64(x): f64 = "vroundsd {0}, {0}, {0}, 9" or vector::floor_f64;
+        ceil_f32(x): f32 = "vroundss {0}, {0}, {0}, 10" or vector::ceil_f32;
+        ceil_f64(x): f64 = "vroundsd {0}, {0}, {0}, 10" or vector::ceil_f64;
+        trunc_f32(x): f32 = "vroundss {0}, {0}, {0}, 11" or vector::trunc_f32;
+        trunc_f64(x): f64 = "vroundsd {0}, {0}, {0}, 11" or vector::trunc_f64;
     }
 }

@@ -164,7 +164,10 @@ where
                 done += taken;
                 let merges =
                     if done < len { (done / taken).trailing_zeros() as usize } else { depth };
-                if merges == 0 && top != own {
+                // A constant length saves a call.
+                if merges == 0 && top != own && width == ROW_LEN {
+                    own.copy_from_nonoverlapping(top, ROW_LEN);
+                } else if merges == 0 && top != own {
                     own.copy_from_nonoverlapping(top, width);
                 }
                 for _ in 0..merges {
@@ -176,6 +179,12 @@ where
                 depth += 1;
             }
             let (totals, mut count) = (stack.cast::<A::Stored>(), len.min(ROW_LEN));
+            if const { WIDE }
+                && let ([total], ROW_LEN) = (&mut *target, count)
+            {
+                total.write(row_total::<K, A>(totals.cast(), params));
+                return Ok(());
+            }
             while count > target.len() {
                 for index in 0..count / 2 {
                     let pair = [2 * index, 2 * index + 1].map(|at| load::<A>(totals.cast(), at));
@@ -192,6 +201,33 @@ where
         }
         Ok(())
     }
+}
+
+/// Combines a whole row pairwise. With constant lengths, that is a few shuffles of registers.
+#[inline(always)]
+unsafe fn row_total<K, A: Number>(row: *mut u8, params: K::Params<'_>) -> A::Stored
+where
+    K: Elementwise<Inputs = (A, (A, ())), Outputs = (A, ())>,
+{
+    let mut levels = MaybeUninit::<[A::Stored; ROW_LEN]>::uninit();
+    let (mut source, mut target) = (row, levels.as_mut_ptr().cast::<A::Stored>());
+    macro_rules! halve {
+        ($($len:literal)*) => {$(
+            for index in 0..$len {
+                // SAFETY: `source` has twice as many, and all levels together fit.
+                unsafe {
+                    let (left, right) = (load(source, 2 * index), load(source, 2 * index + 1));
+                    target.add(index).write(apply::<K, A, A, true>(left, right, params).stored());
+                }
+            }
+            (source, target) = (target.cast(), target.wrapping_add($len));
+        )*};
+    }
+    const { assert!(ROW_LEN == 64) };
+    halve!(32 16 8 4 2 1);
+    _ = target;
+    // SAFETY: the last level has been written.
+    unsafe { source.cast::<A::Stored>().read() }
 }
 
 /// Combines each of `totals` with its counterpart in `right`.
