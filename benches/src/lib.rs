@@ -1,5 +1,6 @@
 //! The Python module `fused`: user-style kernels, and the timings that must be taken from Rust.
 
+mod emulation;
 mod loops;
 mod reductions;
 mod scalar;
@@ -71,10 +72,11 @@ fn time_zip_haversine(points: [Vec<f64>; 4]) -> (f64, Vec<f64>) {
     (start.elapsed().as_secs_f64(), distances.to_vec())
 }
 
-#[pymodule]
+#[pymodule(gil_used = true)]
 fn fused(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(time_small_calls, module)?)?;
     module.add_function(wrap_pyfunction!(time_zip_haversine, module)?)?;
+    module.add_function(wrap_pyfunction!(emulation::time_wide_types, module)?)?;
     loops::export(module)?;
     reductions::add_to(module)?;
     scalar::export(module)?;

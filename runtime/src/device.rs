@@ -44,6 +44,18 @@ impl Device {
         }
     }
 
+    /// [`Device::gpu`] for a browser, or any other caller that must not block. Once it has opened the
+    /// device, `gpu` and [`auto`](Device::auto) find it there too.
+    pub async fn gpu_async() -> Result<Device> {
+        cfg_select! {
+            feature = "gpu" => {
+                let gpu = Gpu::shared_when(false, ufunc_gpu::Waiting::Yield).await?;
+                Ok(Device(Backend::Gpu(gpu)))
+            }
+            _ => Err(Error::NoGpu),
+        }
+    }
+
     /// [`Device::gpu`] if that is hardware, and otherwise the CPU.
     pub fn auto() -> Device {
         #[cfg(feature = "gpu")]

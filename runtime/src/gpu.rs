@@ -1,6 +1,6 @@
 //! Opening a GPU of one's own, and sharing one with an application that uses wgpu itself.
 
-use ufunc_gpu::{Buffer, Gpu, Restrictions};
+use ufunc_gpu::{Buffer, Gpu, Restrictions, Waiting, blocking};
 pub use ufunc_gpu::{GpuInfo, MemoryUse};
 use ufunc_plan::error::device as device_error;
 use ufunc_plan::{Error, Layout, Result};
@@ -14,7 +14,7 @@ use crate::{Array, ArrayRef, DType, Device, Ufunc};
 ///
 /// ```no_run
 /// # use ufunc_runtime::GpuOptions;
-/// let like_a_browser = GpuOptions::new().without_f64().without_int64().webgpu_limits().open()?;
+/// let like_a_browser = GpuOptions::new().emulate_64_bits().webgpu_limits().open()?;
 /// # Ok::<(), ufunc_runtime::Error>(())
 /// ```
 #[derive(Clone, Debug, Default)]
@@ -29,12 +29,18 @@ impl GpuOptions {
 
     /// Leaves loops that use `f64` to the CPU.
     pub fn without_f64(self) -> GpuOptions {
-        self.without(Features::SHADER_F64)
+        self.refusing(Features::SHADER_F64)
     }
 
     /// Leaves loops that use 64-bit integers to the CPU, and those that use `f64`, which need them.
     pub fn without_int64(self) -> GpuOptions {
-        self.without(Features::SHADER_INT64 | Features::SHADER_INT64_ATOMIC_ALL_OPS)
+        self.emulate_64_bits().refusing(Features::SHADER_INT64)
+    }
+
+    /// Computes `f64` and 64-bit integers in 32-bit integers, as a device that lacks them does.
+    pub fn emulate_64_bits(self) -> GpuOptions {
+        let integers = Features::SHADER_INT64 | Features::SHADER_INT64_ATOMIC_ALL_OPS;
+        self.without(Features::SHADER_F64 | integers)
     }
 
     /// Passes each call's arguments in a uniform buffer.
@@ -42,7 +48,7 @@ impl GpuOptions {
         self.without(Features::IMMEDIATES)
     }
 
-    /// Compiles plain WGSL on Vulkan too, as on other back ends.
+    /// Treats Vulkan as any other back end: compiles plain WGSL, and checks that no work is dropped.
     pub fn without_spirv(self) -> GpuOptions {
         self.without(Features::PASSTHROUGH_SHADERS)
     }
@@ -67,6 +73,15 @@ impl GpuOptions {
         Ok(Device(Backend::Gpu(self.0.open()?)))
     }
 
+    /// [`open`](Self::open) for a browser, or any other caller that must not block.
+    pub async fn open_async(&self) -> Result<Device> {
+        Ok(Device(Backend::Gpu(self.0.open_when(Waiting::Yield).await?)))
+    }
+
+    fn refusing(self, features: Features) -> GpuOptions {
+        GpuOptions(Restrictions { refused: self.0.refused | features, ..self.0 })
+    }
+
     fn without(self, features: Features) -> GpuOptions {
         GpuOptions(Restrictions { withheld: self.0.withheld | features, ..self.0 })
     }
@@ -78,7 +93,14 @@ impl Device {
     /// Calls are batched. Before submitting work of your own that uses an array's buffer, call
     /// [`Device::record`] or [`ArrayRef::wgpu_buffer`], which submit the calls made so far.
     pub fn from_wgpu(device: wgpu::Device, queue: wgpu::Queue) -> Result<Device> {
-        Ok(Device(Backend::Gpu(Gpu::start(device, queue, None)?)))
+        let gpu = blocking(Restrictions::default().start(device, queue, Waiting::Block))?;
+        Ok(Device(Backend::Gpu(gpu)))
+    }
+
+    /// [`from_wgpu`](Self::from_wgpu) for a browser, or any other caller that must not block.
+    pub async fn from_wgpu_async(device: wgpu::Device, queue: wgpu::Queue) -> Result<Device> {
+        let gpu = Restrictions::default().start(device, queue, Waiting::Yield).await?;
+        Ok(Device(Backend::Gpu(gpu)))
     }
 
     /// The wgpu device and queue of a GPU.

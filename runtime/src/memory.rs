@@ -3,6 +3,9 @@
 use std::ptr::NonNull;
 use std::sync::Arc;
 
+#[cfg(feature = "gpu")]
+use ufunc_gpu::{Waiting, blocking};
+
 use crate::Device;
 #[cfg(feature = "gpu")]
 use crate::device::Backend;
@@ -88,15 +91,35 @@ impl Memory {
                 to.gpu().upload(source, to, on_all_threads)?;
             }
             #[cfg(feature = "gpu")]
-            (Memory::Gpu(from), Memory::Host(to)) => {
-                // SAFETY: the caller's promise.
-                let target = unsafe { std::slice::from_raw_parts_mut(to.as_ptr().cast(), bytes) };
-                from.gpu().download(from, start, target, on_all_threads)?;
-            }
-            #[cfg(feature = "gpu")]
-            (Memory::Gpu(_), Memory::Gpu(_)) => unreachable!("one side is the host"),
+            // SAFETY: the caller's promise.
+            (Memory::Gpu(_), _) => unsafe {
+                blocking(self.download(start, bytes, target, Waiting::Block))?;
+            },
         }
         Ok(())
+    }
+
+    /// [`Memory::transfer`] from a GPU to the host.
+    ///
+    /// # Safety
+    ///
+    /// As there, until the future is dropped.
+    #[cfg(feature = "gpu")]
+    pub async unsafe fn download(
+        &self,
+        start: usize,
+        bytes: usize,
+        target: &Memory,
+        waiting: Waiting,
+    ) -> Result<()> {
+        let (from, target) = match (self, target) {
+            // SAFETY: the caller's promise.
+            (Memory::Gpu(from), Memory::Host(to)) => unsafe {
+                (from, std::slice::from_raw_parts_mut(to.as_ptr().cast(), bytes))
+            },
+            _ => unreachable!("one side is the host"),
+        };
+        from.gpu().download(from, start, target, on_all_threads, waiting).await
     }
 }
 

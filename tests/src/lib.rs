@@ -1,9 +1,10 @@
 //! What the test binaries share: numbers of any dtype, the places to run, and reference files.
 
 mod case;
+mod inputs;
 #[cfg(doctest)]
 mod manual;
-mod samples;
+pub mod sample;
 mod target;
 mod value;
 
@@ -14,7 +15,7 @@ use std::path::Path;
 use ufuncs::{CATALOG, Ufunc};
 
 pub use case::{Case, Failures};
-pub use samples::{random_value, special_values};
+pub use inputs::{random_value, special_values};
 pub use target::{Target, gpu};
 pub use value::{Format, Value, array, values};
 

@@ -8,7 +8,7 @@ macro_rules! pages {
 }
 
 pages!(calling, devices, formulas, interop, items, language, methods, numpy);
-pages!(assertions, bodies, cores, numbers, reductions, speed, tutorial);
+pages!(assertions, bodies, browser, cores, numbers, reductions, speed, tutorial);
 
 #[doc = include_str!("../../README.md")]
 mod readme {}

@@ -23,6 +23,7 @@ mod fold;
 mod function;
 mod lanes;
 mod pair;
+mod roll;
 mod scalar;
 pub mod wgsl;
 
@@ -30,11 +31,12 @@ pub use builder::Builder;
 pub use constant::Constant;
 pub use dtype::{DType, ParseDTypeError};
 pub use encoding::{assertion_code, decode, digest, encode};
-pub use flatten::{Obstacle, VectorForm, vector_form};
+pub use flatten::{Obstacle, VectorForm, vector_form, whole_form};
 pub use function::{
     Function, MAX_REGISTER_ARRAY, Op, Operand, Shape, Slot, Statement, ValueId, common_path, depth,
     intern,
 };
 pub use lanes::{Convention, LanesForm, Step, lanes_form};
 pub use pair::paired;
+pub use roll::rolled;
 pub use scalar::Scalar;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use ufunc_plan::Function;
 
+use super::marker::Marker;
 use super::pipeline::Pipeline;
 
 /// The size of the window through which a shader sees its arguments, when they are a uniform.
@@ -106,12 +107,19 @@ impl Batch {
         self.commands.push(Command::Clear { buffer, len });
     }
 
-    /// Encodes the commands, given the buffer that will hold the inline data.
-    pub fn encode(&self, encoder: &mut wgpu::CommandEncoder, inline_buffer: &wgpu::Buffer) {
+    /// Encodes the commands, given the buffer that will hold the inline data. Returns how many passes end
+    /// with `marker`: if there is one, at least 1, so that no batch leaves the count as it was.
+    pub fn encode(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        inline_buffer: &wgpu::Buffer,
+        marker: Option<&Marker>,
+    ) -> u32 {
         let is_dispatch = |command: &Command| matches!(command, Command::Dispatch { .. });
+        let mut passes = 0;
         for run in self.commands.chunk_by(|a, b| is_dispatch(a) && is_dispatch(b)) {
             match &run[0] {
-                Command::Dispatch { .. } => self.encode_pass(encoder, run),
+                Command::Dispatch { .. } => passes += self.encode_pass(encoder, run, marker),
                 Command::Copy { source, target, len } => {
                     encoder.copy_buffer_to_buffer(&source.0, source.1, &target.0, target.1, *len);
                 }
@@ -122,9 +130,19 @@ impl Batch {
                 Command::Clear { buffer, len } => encoder.clear_buffer(buffer, 0, Some(*len)),
             }
         }
+        if passes == 0 && marker.is_some() {
+            self.encode_pass(encoder, &[], marker)
+        } else {
+            passes
+        }
     }
 
-    fn encode_pass(&self, encoder: &mut wgpu::CommandEncoder, dispatches: &[Command]) {
+    fn encode_pass(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        dispatches: &[Command],
+        marker: Option<&Marker>,
+    ) -> u32 {
         let mut pass = encoder.begin_compute_pass(&Default::default());
         for command in dispatches {
             let Command::Dispatch { pipeline, bindings, arguments, grid } = command else {
@@ -139,6 +157,7 @@ impl Batch {
             }
             pass.dispatch_workgroups(grid[0], grid[1], 1);
         }
+        marker.inspect(|marker| marker.end(&mut pass)).is_some().into()
     }
 }
 

@@ -32,9 +32,13 @@ pub(super) fn device_error(cause: impl ToString) -> Error {
 }
 
 /// Runs `work` and collects what wgpu reports meanwhile on this thread. Scopes, unlike a handler,
-/// leave an application's own error handling alone.
+/// leave an application's own error handling alone. A browser reports too late for this, so there a
+/// failure shows as work that was dropped.
 pub(super) fn capture<T>(device: &wgpu::Device, work: impl FnOnce() -> T) -> Result<T, Fault> {
     use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+    if !crate::wait::CAN_BLOCK {
+        return Ok(work());
+    }
     without_panic(|| {
         let validation = device.push_error_scope(Validation);
         let internal = device.push_error_scope(Internal);
@@ -76,32 +80,4 @@ pub(super) fn create_buffer(
     let descriptor =
         wgpu::BufferDescriptor { label: Some("ufuncs"), size, usage, mapped_at_creation: false };
     capture(device, || device.create_buffer(&descriptor))
-}
-
-/// Maps part of a buffer with which the device has finished, runs `visit` and unmaps it.
-pub(super) fn with_mapped<T>(
-    device: &wgpu::Device,
-    slice: wgpu::BufferSlice<'_>,
-    mode: wgpu::MapMode,
-    visit: impl FnOnce() -> Result<T, wgpu::MapRangeError>,
-) -> Result<T, Fault> {
-    let (sender, receiver) = std::sync::mpsc::sync_channel(1);
-    capture(device, || slice.map_async(mode, move |outcome| _ = sender.send(outcome)))?;
-    // Whichever thread polls first runs the callback, so it can come just after our own poll.
-    let mapped = loop {
-        poll(device, wgpu::PollType::Poll)?;
-        match receiver.recv_timeout(std::time::Duration::from_millis(1)) {
-            Err(std::sync::mpsc::RecvTimeoutError::Timeout) => {}
-            outcome => break outcome == Ok(Ok(())),
-        }
-    };
-    if !mapped {
-        return Err(Fault::Other("a buffer could not be mapped; the device may be lost".into()));
-    }
-    let visited = capture(device, || {
-        let visited = visit();
-        slice.buffer().unmap();
-        visited
-    })?;
-    visited.map_err(|error| Fault::Other(error.to_string()))
 }

@@ -13,6 +13,7 @@ mod buffer;
 mod cache;
 mod dispatch;
 mod fault;
+mod marker;
 mod open;
 mod pass;
 mod pipeline;
@@ -26,6 +27,8 @@ mod split;
 mod stage;
 mod status;
 mod transfer;
+mod vulkan;
+mod wait;
 
 use std::fmt;
 use std::sync::atomic::AtomicU64;
@@ -33,6 +36,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::Waker;
 use std::thread::JoinHandle;
 
+use ufunc_plan::function::Emulation;
 use ufunc_plan::job::Failure;
 use ufunc_plan::{Job, Result};
 
@@ -45,6 +49,7 @@ use self::shader::Dialect;
 pub use self::sink::portable_shaders;
 use self::status::Unchecked;
 pub use self::transfer::{Threads, one_thread};
+pub use self::wait::{Waiting, blocking};
 
 /// The bindings that a shader may add to those of its operands: the status and the constant tables.
 const SHADER_BINDINGS: usize = 2;
@@ -71,7 +76,7 @@ pub struct Shared {
 }
 
 impl Gpu {
-    /// Starts `jobs`, whose slots index `memory`. Only a scatter waits, for the check of its indices.
+    /// Starts `jobs`, whose slots index `memory`. Only a scatter waits, if it checks its indices.
     pub fn run(&self, jobs: &[Job], memory: &[&Buffer]) -> Result<(), Failure> {
         sink::run(self, jobs, memory)
     }
@@ -102,8 +107,12 @@ impl Gpu {
     /// The largest cost of a function whose shader compiles in a few seconds.
     pub fn max_cost(&self) -> u32 {
         // Mesa's software driver takes 2.5 s for 1,000 statements and 38 s for 3,000. FXC is as slow.
-        let is_direct3d = self.info.driver.starts_with(wgpu::Backend::Dx12.to_str());
-        if self.dialect.software || is_direct3d { 1024 } else { 8192 }
+        if self.dialect.compiles_slowly() { 1024 } else { 8192 }
+    }
+
+    /// The types that cost far more than others.
+    pub fn emulation(&self) -> Emulation {
+        self.dialect.emulation()
     }
 
     /// Submits all calls so far, and returns the point at which they will have finished.

@@ -192,10 +192,10 @@ impl<'a> Pass<'a> {
 
     /// The cost of calling each function once.
     #[inline]
-    pub fn cost(&self) -> u32 {
+    pub fn cost(&self, dialect: &crate::shader::Dialect) -> u32 {
         let mut cost = 0_u32;
         self.for_each_closure(|_, closure| {
-            cost = cost.saturating_add(closure.function.profile().cost)
+            cost = cost.saturating_add(dialect.emulation().cost(&closure.function))
         });
         cost
     }

@@ -10,7 +10,9 @@ use super::batch::ARGUMENT_WINDOW;
 use super::cache::Cache;
 use super::fault::{self, device_error};
 use super::shader::{Dialect, Linked, Shader, spirv};
+use super::wait::CAN_BLOCK;
 use super::{Gpu, Outcome, lock, unique_id};
+use ufunc_kernel::link::Linker;
 use ufunc_plan::job::Failure;
 
 /// A compiled shader.
@@ -51,14 +53,15 @@ impl Gpu {
     pub(super) fn pipeline(
         &self,
         key: &[u8],
-        write: impl FnOnce() -> Shader,
+        write: impl Fn(Linker) -> Shader,
     ) -> Outcome<Arc<Pipeline>> {
         if let Some(known) = lock(&self.pipelines.known).get(key) {
             return known.map_err(Failure::Unsupported);
         }
         self.pipelines.misses.fetch_add(1, Ordering::Relaxed);
         // Other threads carry on meanwhile, at the risk of compiling the same shader.
-        let outcome = match self.compile(&write(), &self.dialect) {
+        let outcome = match self.link(write).and_then(|linked| self.compile(linked, &self.dialect))
+        {
             Ok(pipeline) => Ok(pipeline),
             Err(Failure::Unsupported(reason)) => Err(reason),
             Err(failure) => return Err(failure),
@@ -67,13 +70,26 @@ impl Gpu {
         outcome.map_err(Failure::Unsupported)
     }
 
-    pub(super) fn compile(&self, shader: &Shader, dialect: &Dialect) -> Outcome<Arc<Pipeline>> {
+    /// A shader that needs a type that the device lacks is written again, with all 64-bit types emulated.
+    fn link(&self, write: impl Fn(Linker) -> Shader) -> Outcome<Linked> {
+        let (shader, dialect) = (write(Linker::default()), &self.dialect);
         let linked = shader.link(dialect);
+        if linked.uses_f64 && !self.info.has_f64 {
+            Err(Failure::Unsupported("it has no f64"))
+        } else if linked.uses_int64 && !self.info.has_int64 {
+            Err(Failure::Unsupported("it has no 64-bit integers"))
+        } else if dialect.software && shader.linker.nesting() > MAX_SOFTWARE_NESTING {
+            Err(Failure::Unsupported("its driver cannot nest branches so deeply"))
+        } else if linked.uses_f64 && !dialect.has_f64 || linked.uses_int64 && !dialect.has_int64 {
+            Ok(write(Linker::emulating(dialect.rolls)).link(dialect))
+        } else {
+            Ok(linked)
+        }
+    }
+
+    pub(super) fn compile(&self, linked: Linked, dialect: &Dialect) -> Outcome<Arc<Pipeline>> {
         if let Some(reason) = self.obstacle(&linked) {
             return Err(Failure::Unsupported(reason));
-        }
-        if dialect.software && shader.linker.nesting() > MAX_SOFTWARE_NESTING {
-            return Err(Failure::Unsupported("its driver cannot nest branches so deeply"));
         }
         log::trace!("compiling\n{}", linked.wgsl);
         let translated = dialect
@@ -85,7 +101,9 @@ impl Gpu {
         let mut diagnostics = Vec::new();
         let created = fault::capture(device, || {
             let module = create_module(device, &linked.wgsl, translated.as_deref());
-            diagnostics = pollster::block_on(module.get_compilation_info()).messages;
+            if CAN_BLOCK {
+                diagnostics = pollster::block_on(module.get_compilation_info()).messages;
+            }
             let layout = create_layout(device, &linked);
             let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                 label: None,
@@ -127,11 +145,7 @@ impl Gpu {
         let storage_buffers = shader.writable.len()
             + usize::from(shader.writes_status)
             + usize::from(!shader.constants.is_empty());
-        if shader.uses_f64 && !self.dialect.has_f64 {
-            Some("it has no f64")
-        } else if shader.uses_int64 && !self.dialect.has_int64 {
-            Some("it has no 64-bit integers")
-        } else if storage_buffers > self.limits.max_storage_buffers_per_shader_stage as usize {
+        if storage_buffers > self.limits.max_storage_buffers_per_shader_stage as usize {
             Some("it cannot bind so many arrays")
         } else if 4 * shader.constants.len() as u64 > self.limits.max_storage_buffer_binding_size {
             Some("it cannot bind such long constant arrays")

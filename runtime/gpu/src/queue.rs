@@ -3,11 +3,13 @@
 //! A submission costs as much as many small calls, so commands gather in an open batch. It is
 //! submitted when it is full, when it holds enough work to occupy the device, when someone waits for
 //! it, or else a moment later by the *polling thread*, which also wakes the tasks that await events.
+//! A browser has no such thread. There a batch has finished once its copy of the status is mapped.
 
 use std::collections::VecDeque;
+use std::future::poll_fn;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
-use std::task::Waker;
+use std::task::{Poll, Waker};
 use std::thread::{self, JoinHandle, Thread};
 use std::time::{Duration, Instant};
 
@@ -16,7 +18,9 @@ use wgpu::BufferUsages as Usage;
 use super::batch::{Batch, INLINE_CAPACITY};
 use super::fault::{self, Fault, device_error};
 use super::lock;
-use super::status::{Failures, STATUS_SIZE, Status, Unchecked};
+use super::marker::{self, Marker};
+use super::status::{FAILURE_SIZE, Failures, STATUS_SIZE, Status, Unchecked};
+use super::wait::{CAN_BLOCK, Mapping, Waiting, cannot_block, enlist};
 use ufunc_plan::{Error, Function};
 
 /// How long the polling thread lets a batch gather.
@@ -47,6 +51,7 @@ pub(super) struct Queue {
     pub inline_buffer: wgpu::Buffer,
     /// The [`Status`] that shaders write.
     pub status: wgpu::Buffer,
+    marker: Option<Marker>,
     /// Locked after `flight`, if both are.
     open: Mutex<(Batch, Serial)>,
     flight: Mutex<Flight>,
@@ -66,14 +71,21 @@ struct Flight {
     submitted: VecDeque<Submitted>,
     failures: Failures,
     wakers: Vec<Waker>,
+    /// How many marked passes have been submitted.
+    passes: u32,
+    /// Unused buffers for copies of the status.
+    spare: Vec<wgpu::Buffer>,
 }
 
 struct Submitted {
     serial: Serial,
-    index: wgpu::SubmissionIndex,
+    /// A browser gives none.
+    index: Option<wgpu::SubmissionIndex>,
     traffic: u64,
     /// A copy of the status as the batch left it.
-    status: Option<wgpu::Buffer>,
+    status: Option<Mapping>,
+    /// What that should count.
+    passes: u32,
     /// As [`Batch::asserting`].
     asserting: Vec<Function>,
 }
@@ -83,15 +95,18 @@ impl Queue {
     pub fn start(
         device: wgpu::Device,
         queue: wgpu::Queue,
-    ) -> Result<(Arc<Queue>, JoinHandle<()>), Error> {
+        is_marked: bool,
+    ) -> Result<(Arc<Queue>, Option<JoinHandle<()>>), Error> {
         let copyable = Usage::COPY_SRC | Usage::COPY_DST;
+        let status = fault::create_buffer(&device, STATUS_SIZE, Usage::STORAGE | copyable)?;
         let queue = Arc::new(Queue {
             inline_buffer: fault::create_buffer(
                 &device,
                 INLINE_CAPACITY,
                 Usage::UNIFORM | copyable,
             )?,
-            status: fault::create_buffer(&device, STATUS_SIZE, Usage::STORAGE | copyable)?,
+            marker: is_marked.then(|| Marker::new(&device, &status)).transpose()?,
+            status,
             spins: device.adapter_info().device_type != wgpu::DeviceType::Cpu,
             device,
             raw: queue,
@@ -103,12 +118,15 @@ impl Queue {
             poller: OnceLock::new(),
             closed: AtomicBool::new(false),
         });
+        if !CAN_BLOCK {
+            return Ok((queue, None));
+        }
         let polled = Arc::clone(&queue);
         let poller =
             thread::Builder::new().name("ufuncs-gpu".into()).spawn(move || polled.keep_polling());
         let poller = poller.map_err(device_error)?;
         queue.poller.get_or_init(|| poller.thread().clone());
-        Ok((queue, poller))
+        Ok((queue, Some(poller)))
     }
 
     /// Submits what is left and tells the polling thread to stop.
@@ -154,7 +172,7 @@ impl Queue {
             *serial += 1;
             (std::mem::take(batch), *serial - 1)
         };
-        flight.submitted.push_back(self.submit(batch, serial).map_err(|fault| self.fail(fault))?);
+        self.submit(&mut flight, batch, serial).map_err(|fault| self.fail(fault))?;
         let crowded = flight.submitted.len() > MAX_IN_FLIGHT;
         drop(flight);
         if crowded {
@@ -165,13 +183,27 @@ impl Queue {
 
     /// Blocks until a batch that has been submitted has finished.
     pub fn wait(&self, serial: Serial) -> Result<(), Error> {
-        let start = Instant::now();
-        while self.spins && start.elapsed() < SPIN {
-            if self.advance(serial, Some(Duration::ZERO))? {
-                return Ok(());
+        if CAN_BLOCK && self.spins {
+            let start = Instant::now();
+            while start.elapsed() < SPIN {
+                if self.advance(serial, Some(Duration::ZERO))? {
+                    return Ok(());
+                }
             }
         }
-        self.advance(serial, None).map(drop)
+        if self.advance(serial, None)? { Ok(()) } else { Err(cannot_block()) }
+    }
+
+    /// Waits until a batch that has been submitted has finished.
+    pub async fn reach(&self, serial: Serial, waiting: Waiting) -> Result<(), Error> {
+        poll_fn(|context| match waiting {
+            Waiting::Block => Poll::Ready(self.wait(serial)),
+            Waiting::Yield => match self.poll(serial, Some(context.waker())) {
+                Ok(false) => Poll::Pending,
+                outcome => Poll::Ready(outcome.map(drop)),
+            },
+        })
+        .await
     }
 
     /// Whether a batch that has been submitted has finished. If not, `waker` is woken when it may have.
@@ -181,8 +213,10 @@ impl Queue {
             let mut flight = lock(&self.flight);
             self.check()?;
             finished = self.has_finished(serial);
-            if !finished && !flight.wakers.iter().any(|known| known.will_wake(waker)) {
-                flight.wakers.push(waker.clone());
+            match flight.submitted.front().and_then(|oldest| oldest.status.as_ref()) {
+                _ if finished => {}
+                Some(status) if !CAN_BLOCK => _ = status.has_ended(Some(waker)),
+                _ => enlist(&mut flight.wakers, waker),
             }
         }
         Ok(finished)
@@ -214,54 +248,72 @@ impl Queue {
         error
     }
 
-    fn submit(&self, batch: Batch, serial: Serial) -> Result<Submitted, Fault> {
-        let readable =
-            || fault::create_buffer(&self.device, STATUS_SIZE, Usage::MAP_READ | Usage::COPY_DST);
-        let status = batch.writes_status.then(readable).transpose()?;
+    fn submit(&self, flight: &mut Flight, batch: Batch, serial: Serial) -> Result<(), Fault> {
+        let usage = Usage::MAP_READ | Usage::COPY_DST;
+        let create = || fault::create_buffer(&self.device, STATUS_SIZE, usage);
+        let is_reported = batch.writes_status || self.marker.is_some();
+        let copy = is_reported.then(|| flight.spare.pop().map_or_else(create, Ok)).transpose()?;
         let index = fault::capture(&self.device, || {
             let mut encoder = self.device.create_command_encoder(&Default::default());
-            batch.encode(&mut encoder, &self.inline_buffer);
-            if let Some(status) = &status {
-                encoder.copy_buffer_to_buffer(&self.status, 0, status, 0, STATUS_SIZE);
-                encoder.clear_buffer(&self.status, 0, None);
+            let passes = batch.encode(&mut encoder, &self.inline_buffer, self.marker.as_ref());
+            flight.passes = flight.passes.wrapping_add(passes);
+            if let Some(copy) = &copy {
+                encoder.copy_buffer_to_buffer(&self.status, 0, copy, 0, STATUS_SIZE);
+            }
+            if batch.writes_status {
+                encoder.clear_buffer(&self.status, 0, Some(FAILURE_SIZE));
             }
             if !batch.inline.is_empty() {
                 self.raw.write_buffer(&self.inline_buffer, 0, &batch.inline);
             }
             self.raw.submit([encoder.finish()])
         })?;
-        let index = index.ok_or_else(|| Fault::Other("the device is lost".into()))?;
-        self.backlog.fetch_add(batch.traffic, Ordering::Relaxed);
-        Ok(Submitted { serial, index, traffic: batch.traffic, status, asserting: batch.asserting })
+        if CAN_BLOCK && index.is_none() {
+            return Err(Fault::Other("the device is lost".into()));
+        }
+        let map = |copy| Mapping::start(&self.device, copy, STATUS_SIZE, wgpu::MapMode::Read);
+        let (status, passes) = (copy.map(map).transpose()?, flight.passes);
+        let Batch { traffic, asserting, .. } = batch;
+        self.backlog.fetch_add(traffic, Ordering::Relaxed);
+        flight.submitted.push_back(Submitted { serial, index, traffic, status, passes, asserting });
+        Ok(())
     }
 
-    /// Waits for a batch for up to `timeout`, and retires it and those before it if it has finished.
+    /// Waits for a batch for up to `timeout`, if a thread can, and retires what has finished by then.
     fn advance(&self, serial: Serial, timeout: Option<Duration>) -> Result<bool, Error> {
-        let submission_index = {
-            let flight = lock(&self.flight);
-            self.check()?;
-            match flight.submitted.iter().find(|batch| batch.serial == serial) {
-                Some(batch) => Some(batch.index.clone()),
-                None => return Ok(self.has_finished(serial)),
-            }
+        let flight = lock(&self.flight);
+        self.check()?;
+        let Some(batch) = flight.submitted.iter().find(|batch| batch.serial == serial) else {
+            return Ok(self.has_finished(serial));
         };
-        let finished =
-            fault::poll(&self.device, wgpu::PollType::Wait { submission_index, timeout });
-        let finished = finished.map_err(|fault| self.fail(fault))?;
-        if finished {
-            let wakers = self.retire(serial)?;
-            wakers.into_iter().for_each(Waker::wake);
+        let last = if CAN_BLOCK {
+            let poll = wgpu::PollType::Wait { submission_index: batch.index.clone(), timeout };
+            drop(flight);
+            fault::poll(&self.device, poll).map_err(|fault| self.fail(fault))?.then_some(serial)
+        } else {
+            let is_mapped = |it: &&Submitted| it.status.iter().all(|copy| copy.has_ended(None));
+            let last = flight.submitted.iter().take_while(is_mapped).last().map(|it| it.serial);
+            drop(flight);
+            last
+        };
+        if let Some(last) = last {
+            self.retire(last)?.into_iter().for_each(Waker::wake);
         }
-        self.check().map(|()| finished)
+        self.check().map(|()| self.has_finished(serial))
     }
 
     fn retire(&self, last: Serial) -> Result<Vec<Waker>, Error> {
         let mut flight = lock(&self.flight);
         while let Some(batch) = flight.submitted.pop_front_if(|batch| batch.serial <= last) {
-            if let Some(copy) = batch.status.as_ref().map(|copy| copy.slice(..)) {
-                let read = || Ok(Status::from_bytes(&copy.get_mapped_range()?));
-                let status = fault::with_mapped(&self.device, copy, wgpu::MapMode::Read, read);
-                if let Some(error) = status.map_err(|it| self.fail(it))?.error(&batch.asserting) {
+            if let Some(copy) = batch.status {
+                let read = copy
+                    .visit(&self.device, |copy| Ok(Status::from_bytes(&copy.get_mapped_range()?)));
+                let (status, buffer) = read.map_err(|fault| self.fail(fault))?;
+                flight.spare.push(buffer);
+                if status.passes != batch.passes {
+                    return Err(self.fail(marker::dropped()));
+                }
+                if let Some(error) = status.error(&batch.asserting) {
                     flight.failures.add(batch.serial, error);
                 }
             }

@@ -57,8 +57,9 @@ impl<'a> Recorder<'a> {
         let bindings = Bindings::new(stages, &self.memory).map_err(Failure::Unsupported)?;
         let mut key = Key::default();
         bindings.write_key(stages, &mut key);
-        let pipeline =
-            self.gpu.pipeline(&key.0, || source::write(stages, &bindings, &self.gpu.dialect))?;
+        let pipeline = self.gpu.pipeline(&key.0, |linker| {
+            source::write(stages, &bindings, &self.gpu.dialect, linker)
+        })?;
         let mut arguments = Arguments::default();
         bindings.pass_arguments(stages, &mut arguments);
         let mut traffic = 0_u64;
@@ -66,7 +67,8 @@ impl<'a> Recorder<'a> {
             let moved = pass.operands.iter().filter(|(role, _)| role.has_lanes());
             let bytes: usize =
                 moved.map(|(_, operand)| operand.dtype.size() * core_len(operand)).sum();
-            traffic += *len as u64 * (bytes as u64).max(u64::from(pass.cost() / 8));
+            traffic +=
+                *len as u64 * (bytes as u64).max(u64::from(pass.cost(&self.gpu.dialect) / 8));
             if pipeline.writes_status {
                 pass.for_each_closure(|_, closure| {
                     if !self.asserting.contains(&closure.function) {

@@ -10,16 +10,20 @@ use super::fault::device_error;
 
 pub(super) const STATUS_SIZE: u64 = size_of::<Status>() as u64;
 
-/// The words that `prelude/status.wgsl` writes.
+/// The bytes of the words that `prelude/status.wgsl` writes, which are cleared after each batch.
+pub(super) const FAILURE_SIZE: u64 = 8;
+
 pub(super) struct Status {
     cut_short: u32,
     assertion: u32,
+    /// How many passes the [`Marker`](crate::marker::Marker) has counted so far.
+    pub passes: u32,
 }
 
 impl Status {
     pub fn from_bytes(bytes: &[u8]) -> Status {
-        let [cut_short, assertion] = bytemuck::pod_read_unaligned(bytes);
-        Status { cut_short, assertion }
+        let [cut_short, assertion, passes] = bytemuck::pod_read_unaligned(bytes);
+        Status { cut_short, assertion, passes }
     }
 
     /// The failure, if any, of a batch that ran the functions `asserting`.

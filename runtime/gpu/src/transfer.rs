@@ -9,6 +9,7 @@ use std::sync::Mutex;
 use wgpu::{BufferUsages as Usage, MapMode, WriteOnly};
 
 use super::batch::MAX_INLINE_UPLOAD;
+use super::wait::{CAN_BLOCK, Mapping, Waiting, blocking};
 use super::{Buffer, Gpu, Serial, fault, lock};
 use ufunc_plan::Result;
 
@@ -51,12 +52,20 @@ impl Gpu {
                 .push(|batch| batch.upload(bytes, (target.raw().clone(), 0)))
                 .map(drop);
         }
-        let chunk_size = self.chunk_size();
+        if !CAN_BLOCK {
+            // This takes effect before the open batch, which may still use the buffer's old contents.
+            self.queue.flush()?;
+            let (words, rest) = bytes.split_at(bytes.len() / 4 * 4 - 4);
+            self.queue.raw.write_buffer(target.raw(), 0, words);
+            let target = (target.raw().clone(), words.len() as u64);
+            return self.queue.push(|batch| batch.upload(rest, target)).map(drop);
+        }
+        let (device, chunk_size) = (&self.queue.device, self.chunk_size());
         for (index, chunk) in bytes.chunks(chunk_size as usize).enumerate() {
             let staging = self.idle_upload_buffer()?;
             let len = (chunk.len() as u64).next_multiple_of(4);
-            let slice = staging.slice(..len);
-            fault::with_mapped(&self.queue.device, slice, MapMode::Write, || {
+            let mapping = Mapping::start(device, staging, len, MapMode::Write)?;
+            let ((), staging) = mapping.visit(device, |slice| {
                 copy_in(chunk, slice.get_mapped_range_mut()?.slice(..chunk.len()), threads);
                 Ok(())
             })?;
@@ -72,15 +81,16 @@ impl Gpu {
     }
 
     /// Waits for all calls so far, and fills `target` from byte `start` of `source`.
-    pub fn download(
+    pub async fn download(
         &self,
         source: &Buffer,
         start: usize,
         target: &mut [MaybeUninit<u8>],
         threads: Threads,
+        waiting: Waiting,
     ) -> Result<()> {
         // Copies move whole words, so a chunk leaves room for the start of its first.
-        let skipped = start % 4;
+        let (device, skipped) = (&self.queue.device, start % 4);
         let chunk_size = self.chunk_size() as usize - 4;
         let mut chunks = target.chunks_mut(chunk_size).zip((start - skipped..).step_by(chunk_size));
         let mut under_way = VecDeque::new();
@@ -90,14 +100,16 @@ impl Gpu {
                 let len = (skipped + chunk.len()).next_multiple_of(4) as u64;
                 let source = (source.raw().clone(), offset as u64);
                 self.queue.push(|batch| batch.copy(source, (staging.clone(), 0), len))?;
-                under_way.push_back((chunk, staging, len, self.queue.flush()?));
+                let serial = self.queue.flush()?;
+                let mapping = Mapping::start(device, staging, len, MapMode::Read)?;
+                under_way.push_back((chunk, mapping, serial));
             }
-            let Some((chunk, staging, len, serial)) = under_way.pop_front() else { return Ok(()) };
-            self.queue.wait(serial)?;
+            let Some((chunk, mapping, serial)) = under_way.pop_front() else { return Ok(()) };
+            self.queue.reach(serial, waiting).await?;
             let unchecked = *source.unchecked();
             self.queue.check_status(serial, unchecked)?;
-            let slice = staging.slice(..len);
-            fault::with_mapped(&self.queue.device, slice, MapMode::Read, || {
+            mapping.ready().await;
+            let ((), staging) = mapping.visit(device, |slice| {
                 copy_out(&slice.get_mapped_range()?[skipped..][..chunk.len()], chunk, threads);
                 Ok(())
             })?;
@@ -115,9 +127,20 @@ impl Gpu {
         start: usize,
         target: &mut [T],
     ) -> Result<()> {
-        let bytes: *mut [u8] = bytemuck::cast_slice_mut(target);
+        blocking(self.read_when(source, start, target, Waiting::Block))
+    }
+
+    pub(super) async fn read_when<T: bytemuck::Pod>(
+        &self,
+        source: &Buffer,
+        start: usize,
+        target: &mut [T],
+        waiting: Waiting,
+    ) -> Result<()> {
+        let bytes: &mut [u8] = bytemuck::cast_slice_mut(target);
         // SAFETY: the layouts are equal, and `download` writes only initialised bytes.
-        self.download(source, start, unsafe { &mut *(bytes as *mut [MaybeUninit<u8>]) }, one_thread)
+        let bytes = unsafe { &mut *(std::ptr::from_mut(bytes) as *mut [MaybeUninit<u8>]) };
+        self.download(source, start, bytes, one_thread, waiting).await
     }
 
     fn chunk_size(&self) -> u64 {

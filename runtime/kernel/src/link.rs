@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use ufunc_ir::{Function, Statement, decode, digest, encode, wgsl};
+use ufunc_ir::{Function, Statement, decode, digest, encode, rolled, wgsl};
 
 use crate::table::Fragment;
 
@@ -16,9 +16,22 @@ pub struct Linker {
     depths: HashMap<u128, usize>,
     constants: Vec<u32>,
     has_loops: bool,
+    emulates: bool,
+    rolls: bool,
 }
 
 impl Linker {
+    /// One that writes each function anew from its IR, with every 64-bit value as a `vec2<u32>`. If it
+    /// `rolls` them too, they are [shorter](ufunc_ir::rolled) and slower.
+    pub fn emulating(rolls: bool) -> Linker {
+        Linker { emulates: true, rolls, ..Linker::default() }
+    }
+
+    /// Whether it is [`Linker::emulating`].
+    pub fn emulates(&self) -> bool {
+        self.emulates
+    }
+
     /// Adds `fragment` and all that it calls, and returns the name of its function.
     pub fn import(&mut self, fragment: &'static Fragment) -> String {
         let Fragment { id, name, source, callees, primitives, constants, .. } = *fragment;
@@ -26,9 +39,13 @@ impl Linker {
             return known.clone();
         }
         self.has_loops |= primitives.contains(&wgsl::LOOP_ENDED);
-        let name = self.append(id, name, source, constants, callees);
-        if !fragment.ir.is_empty() {
-            self.depths.insert(id, self.depth(&decode(fragment.ir).body, callees).0);
+        let function = (!fragment.ir.is_empty()).then(|| decode(fragment.ir));
+        let name = match function.as_ref().filter(|_| self.emulates) {
+            Some(function) => self.write(id, name, function, callees),
+            None => self.append(id, name, source, constants, callees),
+        };
+        if let Some(function) = function {
+            self.depths.insert(id, self.depth(&function.body, callees).0);
         }
         name
     }
@@ -39,9 +56,7 @@ impl Linker {
         if let Some(known) = self.names.get(&id) {
             return known.clone();
         }
-        let written = wgsl::fragment(function);
-        self.has_loops |= written.primitives.contains_key(wgsl::LOOP_ENDED);
-        let name = self.append(id, "composed", &written.source, &written.constants, callees);
+        let name = self.write(id, "composed", function, callees);
         self.depths.insert(id, self.depth(&function.body, callees).0);
         name
     }
@@ -86,6 +101,24 @@ impl Linker {
             exits += usize::from(returns);
         }
         (deepest, exits > 0)
+    }
+
+    fn write(
+        &mut self,
+        id: u128,
+        label: &str,
+        function: &Function,
+        callees: &[&'static Fragment],
+    ) -> String {
+        let lookup = |callee: &&'static Fragment| {
+            (!callee.ir.is_empty()).then(|| (decode(callee.ir), callee.callees.to_vec()))
+        };
+        let short = self.rolls.then(|| rolled(function, callees, &lookup));
+        let (function, callees) = short.as_ref().map_or((function, callees), |it| (&it.0, &it.1));
+        let write = if self.emulates { wgsl::emulating_fragment } else { wgsl::fragment };
+        let written = write(function);
+        self.has_loops |= written.primitives.contains_key(wgsl::LOOP_ENDED);
+        self.append(id, label, &written.source, &written.constants, callees)
     }
 
     fn append(

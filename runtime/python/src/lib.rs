@@ -11,7 +11,7 @@
 //!     }
 //! );
 //!
-//! #[pymodule]
+//! #[pymodule(gil_used = true)]
 //! fn activations(module: &Bound<'_, PyModule>) -> PyResult<()> {
 //!     ufunc_python::export(module, [leaky_relu::UFUNC])
 //! }

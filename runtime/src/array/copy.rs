@@ -59,6 +59,31 @@ impl ArrayRef {
         Ok(values)
     }
 
+    /// [`to_device`](Self::to_device) for a browser, or any other caller that must not block.
+    pub async fn to_device_async(&self, device: &Device) -> Result<Array> {
+        #[cfg(feature = "gpu")]
+        if self.memory.buffer().is_some() && self.device() != *device && !self.is_empty() {
+            let packed = (!self.is_contiguous()).then(|| self.to_contiguous()).transpose()?;
+            let ArrayRef { memory, layout, dtype } = packed.as_deref().unwrap_or(self);
+            let (start, bytes) = (layout.offset * dtype.size(), self.len() * dtype.size());
+            let row_major = Layout::row_major(self.shape(), *dtype)?;
+            // SAFETY: the new array has room for the elements, and they fill it.
+            let copy = unsafe {
+                let copy = Array::allocate(row_major, *dtype, &Device::cpu(), false)?;
+                memory.download(start, bytes, &copy.memory, ufunc_gpu::Waiting::Yield).await?;
+                copy
+            };
+            return if device.is_cpu() { Ok(copy) } else { copy.to_device(device) };
+        }
+        self.to_device(device)
+    }
+
+    /// [`to_vec`](Self::to_vec) for a browser, or any other caller that must not block.
+    pub async fn to_vec_async<T: Element>(&self) -> Result<Vec<T>> {
+        self.expect_dtype(T::DTYPE)?;
+        self.to_device_async(&Device::cpu()).await?.into_vec()
+    }
+
     /// The only element, whatever the number of axes. `T` must be the array's own type.
     pub fn item<T: Element>(&self) -> Result<T> {
         match self.len() {

@@ -117,10 +117,20 @@ impl Formula<'_> {
 fn limits(device: &Device) -> Limits {
     #[cfg(feature = "gpu")]
     if let Some(gpu) = device.as_gpu() {
-        return Limits { buffers: gpu.max_arrays(), cost: gpu.max_cost(), repeated_cost: u32::MAX };
+        return Limits {
+            buffers: gpu.max_arrays(),
+            cost: gpu.max_cost(),
+            emulation: gpu.emulation(),
+            repeated_cost: u32::MAX,
+        };
     }
     _ = device;
-    Limits { buffers: usize::MAX, cost: u32::MAX, repeated_cost: MAX_REPEATED_ON_CPU }
+    Limits {
+        buffers: usize::MAX,
+        cost: u32::MAX,
+        emulation: Default::default(),
+        repeated_cost: MAX_REPEATED_ON_CPU,
+    }
 }
 
 impl Plan {

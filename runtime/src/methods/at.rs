@@ -28,6 +28,7 @@ pub struct At<'a> {
     target: ArrayViewMut<'a>,
     indices: Vec<Operand<'a>>,
     values: Option<Operand<'a>>,
+    is_in_range: bool,
 }
 
 impl<'a> At<'a> {
@@ -36,7 +37,7 @@ impl<'a> At<'a> {
         target: ArrayViewMut<'a>,
         indices: Vec<Operand<'a>>,
     ) -> Self {
-        At { settings: Settings::new(ufunc), target, indices, values: None }
+        At { settings: Settings::new(ufunc), target, indices, values: None, is_in_range: false }
     }
 
     /// Sets the second input of a binary ufunc. It broadcasts to the shape of the indices followed
@@ -44,6 +45,12 @@ impl<'a> At<'a> {
     pub fn values(mut self, values: impl Into<Operand<'a>>) -> Self {
         self.values = Some(values.into());
         self
+    }
+
+    /// Says that every index is in range, which saves a pass, and on a GPU a wait.
+    #[doc(hidden)]
+    pub fn in_range(self) -> Self {
+        At { is_in_range: true, ..self }
     }
 
     common_options!('a);
@@ -105,6 +112,7 @@ impl<'a> At<'a> {
             update: Closure { function: Function::Loop(ufunc.definition, selected), params },
             indices: zip(&indices, target.layout.axes()).map(index).collect(),
             is_reorderable,
+            is_in_range: self.is_in_range,
             identity: accumulator::identity(selected).filter(|_| is_reorderable),
         }));
         arrange(&mut job, &shape, &target, &indices, values.as_deref());

@@ -207,8 +207,11 @@ fn random_graphs_give_the_bits_of_their_calls() -> Outcome {
 #[test]
 fn they_do_within_the_limits_of_webgpu() -> Outcome {
     if devices().len() > 1 {
-        let device =
-            ufunc_runtime::GpuOptions::new().webgpu_limits().without_immediates().open()?;
+        let device = ufunc_runtime::GpuOptions::new()
+            .webgpu_limits()
+            .without_immediates()
+            .emulate_64_bits()
+            .open()?;
         (5000..5000 + cases(&device, 30)).try_for_each(|seed| case(seed, &device, 40))?;
         assert_eq!(device.fallback_count(), 0);
     }

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use ufunc_runtime::{Array, Complex, Device, bf16, f16, ufunc};
 
 use crate::hard_cases::{self, F32, F64};
-use crate::support::{assert_agrees, full, minimal, open, plain, sum};
+use crate::support::{assert_agrees, emulating, full, minimal, open, plain, sum};
 
 ufunc!(
     #[types(T = [f32, f64])]
@@ -114,6 +114,15 @@ ufunc!(
         (a / b, a % b)
     }
 
+    #[types(T = [i64, u64])]
+    fn integer_operations<T>(a: T, b: T) -> (T, T, T, T, u32) {
+        let count = b as u32 & 63;
+        let order = (a < b) as u32 | ((a <= b) as u32) << 1 | ((a == b) as u32) << 2;
+        let counts = a.count_ones() | a.leading_zeros() << 7 | a.trailing_zeros() << 14;
+        let entry = [1, T::MAX, T::MIN, 1 << 40][b as usize & 3];
+        (a * b + entry, (a + b) ^ (a - b), a << count, a >> count, order | counts << 3)
+    }
+
     #[types(T = [i32, u32, i64, u64])]
     fn widened<T>(x: T) -> (i64, i64, bool) {
         ((x as i64).abs(), x as i16 as i64 / 31, (x as i8 as u64) < 200)
@@ -129,6 +138,10 @@ fn both_routes() -> impl Iterator<Item = Device> {
     [full(), plain()].into_iter().flatten()
 }
 
+fn with_emulation() -> impl Iterator<Item = Device> {
+    both_routes().chain(emulating())
+}
+
 /// Real GPUs approximate most, and have the time to spare.
 fn case_count(device: &Device) -> usize {
     if device.gpu_info().unwrap().is_hardware { 1 << 21 } else { 1 << 16 }
@@ -140,8 +153,8 @@ fn vector<T: ufunc_runtime::Element>(values: impl IntoIterator<Item = T>) -> Arr
     Array::from_vec(values, &shape).unwrap()
 }
 
-fn check_floats(device: &Device, format: hard_cases::Format) {
-    let operands = format.triples(case_count(device));
+fn check_floats(device: &Device, format: hard_cases::Format, count: usize) {
+    let operands = format.triples(count);
     assert_agrees(device, operations::UFUNC, &operands);
     assert_agrees(device, roundings::UFUNC, &operands[..1]);
     assert_agrees(device, roundings::UFUNC, &[format.conversions(1 << 14)]);
@@ -159,7 +172,7 @@ fn the_probe_passes() {
 
 #[test]
 fn f32_is_exact() {
-    both_routes().for_each(|device| check_floats(&device, F32));
+    both_routes().for_each(|device| check_floats(&device, F32, case_count(&device)));
 }
 
 #[test]
@@ -180,12 +193,39 @@ fn barriers_outlast_a_shader_being_specialised_for_its_arguments() {
 
 #[test]
 fn f32_is_exact_without_wide_types() {
-    open(minimal()).inspect(|device| check_floats(device, F32));
+    open(minimal()).inspect(|device| check_floats(device, F32, case_count(device)));
 }
 
 #[test]
 fn f64_is_exact() {
-    both_routes().for_each(|device| check_floats(&device, F64));
+    both_routes().for_each(|device| check_floats(&device, F64, case_count(&device)));
+}
+
+#[test]
+fn emulated_f64_is_exact() {
+    let Some(device) = emulating() else { return };
+    let info = device.gpu_info().unwrap();
+    assert!(info.has_f64 && info.emulates_f64 && info.has_int64 && info.emulates_int64);
+    check_floats(&device, F64, 1 << 21);
+
+    // The roots of squares and of their neighbours are whole, or close to it.
+    let mut rng = Rng::with_seed(7);
+    let near_squares = (0..1 << 19).map(|_| {
+        let root = (rng.u64(..) >> rng.u32(11..64)) as f64 + 0.5;
+        f64::from_bits((root * root).to_bits() + rng.u64(..3) - 1)
+    });
+    assert_agrees(&device, roundings::UFUNC, &[vector(near_squares)]);
+}
+
+#[test]
+fn emulated_integers_are_exact() {
+    let Some(device) = emulating() else { return };
+    let mut rng = Rng::with_seed(8);
+    let [a, b] = [(); 2].map(|()| integer_arrays(&hard_cases::integers(&mut rng, 1 << 20)));
+    for operands in a.into_iter().zip(b).skip(2).map(<[Array; 2]>::from) {
+        assert_agrees(&device, divisions::UFUNC, &operands);
+        assert_agrees(&device, integer_operations::UFUNC, &operands);
+    }
 }
 
 #[test]
@@ -219,7 +259,7 @@ fn roots_are_exact_across_two_binades() {
 #[test]
 fn conversions_round_once_and_saturate() {
     let integers = hard_cases::integers(&mut Rng::with_seed(4), 1 << 15);
-    for device in both_routes() {
+    for device in with_emulation() {
         let floats = [F32, F64].map(|format| format.conversions(1 << 15));
         for input in floats.into_iter().chain(integer_arrays(&integers)) {
             assert_agrees(&device, conversions::UFUNC, &[input]);
@@ -253,7 +293,7 @@ fn integer_division_and_idioms_handle_signs_zero_and_overflow() {
     let [mut a, mut b] = [(); 2].map(|()| hard_cases::integers(&mut rng, 1 << 14));
     a.extend([1 << 63, 1 << 31, 7]);
     b.extend([u64::MAX, u64::MAX, 0]);
-    for device in both_routes() {
+    for device in with_emulation() {
         for (a, b) in integer_arrays(&a).into_iter().zip(integer_arrays(&b)) {
             let operands = [a, b];
             assert_agrees(&device, divisions::UFUNC, &operands);
@@ -265,7 +305,7 @@ fn integer_division_and_idioms_handle_signs_zero_and_overflow() {
 #[test]
 fn widened_integers_keep_their_sign() {
     let integers = hard_cases::integers(&mut Rng::with_seed(6), 1 << 10);
-    for device in both_routes() {
+    for device in with_emulation() {
         for input in integer_arrays(&integers) {
             assert_agrees(&device, widened::UFUNC, &[input]);
         }

@@ -2,7 +2,7 @@
 
 use std::thread;
 
-use ufunc_runtime::{Array, DType, Device};
+use ufunc_runtime::{Array, DType, Device, GpuOptions, Slice};
 
 use crate::support::{count_to, full, plain, sum};
 
@@ -33,6 +33,31 @@ fn events_can_be_waited_on_polled_and_awaited() {
         assert_eq!(result.to_vec::<u32>().unwrap()[123], expected);
     }
     assert!(Device::cpu().record().unwrap().poll().unwrap());
+}
+
+#[test]
+fn devices_open_and_arrays_are_read_in_a_task_that_can_change_threads() {
+    fn run(task: impl Future<Output = Result<(), ufunc_runtime::Error>> + Send) {
+        pollster::block_on(task).unwrap()
+    }
+    if full().is_none() {
+        return;
+    }
+    run(async {
+        let device = GpuOptions::new().without_f64().without_spirv().open_async().await?;
+        assert!(device.gpu_info().unwrap().same_bits);
+        let (result, expected) = start_work(&device);
+        assert_eq!(result.to_vec_async::<u32>().await?, [expected; 1 << 14]);
+        assert!(result.to_vec_async::<f32>().await.is_err());
+
+        let shared = Device::gpu_async().await?;
+        assert_eq!(shared, Device::gpu()?);
+        let bytes = Array::from_vec(Vec::from_iter(0..9_u8), &[9])?.to_device(&device)?;
+        let moved = bytes.slice([Slice::from(3..)])?.to_device_async(&shared).await?;
+        assert_eq!(moved.device(), shared);
+        assert_eq!(moved.slice([Slice::ALL.step(-2)])?.to_vec_async::<u8>().await?, [8, 6, 4]);
+        Ok(())
+    });
 }
 
 #[test]

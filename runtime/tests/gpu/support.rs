@@ -54,6 +54,13 @@ pub fn plain() -> Option<Device> {
     DEVICE.clone()
 }
 
+/// Likewise, but with neither `f64` nor 64-bit integers of its own.
+pub fn emulating() -> Option<Device> {
+    static DEVICE: LazyLock<Option<Device>> =
+        LazyLock::new(|| open(GpuOptions::new().emulate_64_bits()));
+    DEVICE.clone()
+}
+
 /// The least that WebGPU promises.
 pub fn minimal() -> GpuOptions {
     let narrow = GpuOptions::new().without_f64().without_int64();

@@ -173,6 +173,23 @@ fn a_bare_device_falls_back_only_for_wide_types() -> Outcome {
 }
 
 #[test]
+fn wide_types_are_emulated_in_every_method() -> Outcome {
+    let Some(device) = open(GpuOptions::new().emulate_64_bits()) else { return Ok(()) };
+    let indices = random(9, -64..64, I64, &[64]);
+    for dtype in [DType::F64, I64] {
+        let values = random(8, -2000..3000, dtype, &[64, 130]);
+        compare(&device, [&values, &indices], |[values, indices]| {
+            let mut target = values.astype(dtype)?;
+            add::UFUNC.at(&mut target, &indices).values(&values).run()?;
+            let (sums, running) = (add::UFUNC.reduce(&values), add::UFUNC.accumulate(&values));
+            let parts = add::UFUNC.reduceat(&values, &[0, 7, 9]);
+            Ok(vec![target, sums.all_axes().run()?, running.axis(1).run()?, parts.run()?])
+        })?;
+    }
+    Ok(())
+}
+
+#[test]
 fn too_few_bindings_fall_back() -> Outcome {
     // wgpu takes the largest of these.
     let limits = wgpu::Limits {

@@ -13,5 +13,6 @@ mod random;
 mod reductions;
 mod result_types;
 mod same_bits;
+mod sample;
 mod small_integers;
 mod translation;

@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use ufunc_python::__private::{Input, OrRaise, gpu, publish, serve};
 use ufuncs::{CATALOG, Device, Entry};
 
-#[pymodule]
+#[pymodule(gil_used = true)]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     serve(module)?;
     let all = CATALOG.iter().map(Entry::ufunc).chain([ufuncs::astype::UFUNC]);

@@ -72,6 +72,8 @@ fn gpu_info(py: Python<'_>) -> PyResult<Bound<'_, PyDict>> {
     facts.set_item("is_hardware", info.is_hardware)?;
     facts.set_item("has_f64", info.has_f64)?;
     facts.set_item("has_int64", info.has_int64)?;
+    facts.set_item("emulates_f64", info.emulates_f64)?;
+    facts.set_item("emulates_int64", info.emulates_int64)?;
     facts.set_item("same_bits", info.same_bits)?;
     facts.set_item("max_array_size", info.max_array_size)?;
     Ok(facts)

@@ -188,6 +188,8 @@ class _GpuInfo(TypedDict):
     is_hardware: bool
     has_f64: bool
     has_int64: bool
+    emulates_f64: bool
+    emulates_int64: bool
     same_bits: bool
     max_array_size: int
 

@@ -80,7 +80,7 @@ impl<'a> Builder<'a> {
             }
             None => histogram::with(x, &on_device).options(in_common).run_lazy(),
         };
-        // The bins are read twice more, so narrow ones save most of the traffic.
+        // The bins are read again, so narrow ones save most of the traffic.
         let bins = if len <= u16::MAX.into() { bins.astype(DType::U16) } else { bins }.run()?;
         let totals = tally(&bins, weights, len + 1, dtype_of_sums(dtype, &device))?;
         totals.slice([..len])?.astype(dtype)
@@ -116,9 +116,10 @@ fn dtype_of_sums(weights: DType, device: &Device) -> DType {
     add::result_type(weights, least).unwrap_or(weights)
 }
 
+/// An emulated one has no atomic operations, and would make the count take its turns in order.
 fn has_f64(device: &Device) -> bool {
     cfg_select! {
-        feature = "gpu" => device.gpu_info().is_none_or(|info| info.has_f64),
+        feature = "gpu" => device.gpu_info().is_none_or(|info| info.has_f64 && !info.emulates_f64),
         _ => device.is_cpu(),
     }
 }

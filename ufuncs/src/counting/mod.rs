@@ -30,9 +30,14 @@ fn tally(
     len: usize,
     dtype: DType,
 ) -> Result<Array, Error> {
-    let mut totals = Array::zeros(&[len], dtype, &bins.device())?;
-    add::UFUNC.at(&mut totals, bins).values(weights.map_or(1.into(), Operand::from)).run()?;
-    Ok(totals)
+    let device = bins.device();
+    // A GPU counts faster in one word, which pays for a conversion unless there are more bins than elements.
+    let is_narrow =
+        weights.is_none() && !device.is_cpu() && (len..u32::MAX as usize).contains(&bins.len());
+    let mut totals = Array::zeros(&[len], if is_narrow { DType::U32 } else { dtype }, &device)?;
+    let values = weights.map_or(1.into(), Operand::from);
+    add::UFUNC.at(&mut totals, bins).values(values).in_range().run()?;
+    if is_narrow { totals.astype(dtype) } else { Ok(totals) }
 }
 
 /// A function's name, for its errors.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Writer, integer, integer_cast, register, slot_type};
+use super::{Writer, emulation, integer, integer_cast, register};
 use crate::{Constant, Operand, Scalar, Shape, Slot};
 
 /// Longer constant arrays are read from a buffer. Mesa's software driver takes seconds to compile a
@@ -32,7 +32,7 @@ fn stored(ty: Scalar) -> Scalar {
 
 impl Arrays {
     /// Stores a table unless it is known, and returns its entry in `tables`.
-    fn store(&mut self, all: &Arc<[Constant]>) -> usize {
+    fn store(&mut self, all: &Arc<[Constant]>, is_emulated: bool) -> usize {
         if let Some((_, known)) = self.tables.iter().find(|(known, _)| known == all) {
             return *known;
         }
@@ -41,7 +41,11 @@ impl Arrays {
         let is_short = all.len() <= MAX_INLINE_TABLE;
         let entry = if is_short { self.tables.len() } else { self.words.len() };
         if is_short {
-            let elements = Vec::from_iter(values.map(|value| integer(ty, value))).join(", ");
+            let spelled = |value| match is_emulated {
+                true => emulation::constant(value as u64),
+                false => integer(ty, value),
+            };
+            let elements = Vec::from_iter(values.map(spelled)).join(", ");
             self.declarations += &format!("var<private> $0$_table{entry} = array({elements});\n");
         } else if ty.bits() == 64 {
             self.words.extend(values.flat_map(|value| [value as u32, (value >> 32) as u32]));
@@ -56,12 +60,13 @@ impl Arrays {
 impl Writer<'_> {
     /// Reads a constant array at an index that is in range.
     pub(super) fn lookup(&mut self, all: &Arc<[Constant]>, index: &Operand) -> String {
-        let (ty, entry, index) = (all[0].ty, self.arrays.store(all), self.operand(index));
+        let (ty, is_emulated) = (all[0].ty, self.is_emulated(all[0].ty));
+        let (entry, index) = (self.arrays.store(all, is_emulated), self.operand(index));
         let element = match all.len() {
             ..=MAX_INLINE_TABLE => format!("$0$_table{entry}[{index}]"),
             _ => self.buffered(stored(ty), entry, &index),
         };
-        match ty.is_float() {
+        match ty.is_float() && !is_emulated {
             true => self.primitive(format!("from_bits_{ty}"), &[stored(ty)], ty, &[element]),
             false => element,
         }
@@ -78,7 +83,10 @@ impl Writer<'_> {
             Bool => format!("{} != 0u", word(first, index)),
             _ if ty.bits() == 64 => {
                 let [low, high] = [first, first + 1].map(|at| word(at, &format!("2u * {index}")));
-                integer_cast(&format!("u64({low}) | (u64({high}) << 32u)"), U64, ty)
+                match self.emulates {
+                    true => format!("vec2({low}, {high})"),
+                    false => integer_cast(&format!("u64({low}) | (u64({high}) << 32u)"), U64, ty),
+                }
             }
             _ => integer_cast(&word(first, index), U32, register(ty)),
         }
@@ -88,7 +96,7 @@ impl Writer<'_> {
         let slot = Slot { scalar: all[0].ty, shape: Shape::Array(all.len() as u32) };
         // A float zero has to be opaque to the driver, like any other.
         if !slot.scalar.is_float() && all.iter().all(|element| element.bits == 0) {
-            return format!("{}()", slot_type(&slot));
+            return format!("{}()", self.slot_type(&slot));
         }
         let elements: Vec<String> = all.iter().map(|&element| self.constant(element)).collect();
         self.array(slot, &elements)
@@ -98,11 +106,11 @@ impl Writer<'_> {
     /// by a loop, since some drivers limit a thread's iterations in all.
     pub(super) fn array(&mut self, slot: Slot, elements: &[String]) -> String {
         if elements.len() <= MAX_CONSTRUCTED {
-            return format!("{}({})", slot_type(&slot), elements.join(", "));
+            return format!("{}({})", self.slot_type(&slot), elements.join(", "));
         }
         let name = format!("a{}", self.arrays.assembled);
         self.arrays.assembled += 1;
-        self.line(format!("var {name}: {};", slot_type(&slot)));
+        self.line(format!("var {name}: {};", self.slot_type(&slot)));
         for (at, element) in elements.iter().enumerate() {
             self.line(format!("{name}[{at}] = {element};"));
         }

@@ -3,10 +3,12 @@
 //! No name of the user's reaches the text: values are numbered, and the linker names functions.
 
 mod arrays;
+mod emulation;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use self::arrays::Arrays;
+use self::emulation::WORDS;
 use crate::flush::flushable;
 use crate::{
     Constant, Function, Op, Operand, Scalar, Shape, Slot, Statement, ValueId, assertion_code,
@@ -38,8 +40,18 @@ pub struct Fragment {
 }
 
 pub fn fragment(code: &Function) -> Fragment {
+    write(code, false)
+}
+
+/// The same with no 64-bit type. The `soft_` primitives that it calls are not listed.
+pub fn emulating_fragment(code: &Function) -> Fragment {
+    write(code, true)
+}
+
+fn write(code: &Function, emulates: bool) -> Fragment {
     let mut writer = Writer {
         code,
+        emulates,
         flushable: flushable(code),
         text: String::new(),
         depth: 1,
@@ -56,11 +68,11 @@ pub fn fragment(code: &Function) -> Fragment {
             code.results.iter().copied().map(Operand::zero).collect(),
         ));
     }
-    let Writer { text, arrays, callees, primitives, .. } = writer;
     let prototype = Prototype {
-        arguments: code.slots[..code.arguments].iter().map(slot_type).collect(),
-        results: code.results.iter().map(slot_type).collect(),
+        arguments: code.slots[..code.arguments].iter().map(|slot| writer.slot_type(slot)).collect(),
+        results: code.results.iter().map(|slot| writer.slot_type(slot)).collect(),
     };
+    let Writer { text, arrays, callees, primitives, .. } = writer;
     let source = format!("{}{}{text}}}\n", arrays.declarations, header("$0$", &prototype));
     // Literals end in `lf`, `li` or `lu`; no other word of a fragment has a digit before those.
     let mentions = |names: &[&str], suffixes: &[&str]| {
@@ -106,12 +118,10 @@ fn register(scalar: Scalar) -> Scalar {
     }
 }
 
-fn slot_type(slot: &Slot) -> String {
-    match slot.shape {
-        Shape::One => register(slot.scalar).to_string(),
-        Shape::Array(length) => format!("array<{}, {length}>", register(slot.scalar)),
-        Shape::Table => "u32".to_owned(),
-    }
+/// Saturates a register's value at the range of `ty`.
+fn clamped(ty: Scalar, value: String) -> String {
+    let [min, max] = <[i128; 2]>::from(ty.range()).map(|bound| integer(ty, bound));
+    if register(ty) == ty { value } else { format!("clamp({value}, {min}, {max})") }
 }
 
 /// Wraps a register's value into the range of `ty`.
@@ -166,6 +176,8 @@ fn count_bits(op: Op, value: &str, ty: Scalar) -> String {
 
 struct Writer<'a> {
     code: &'a Function,
+    /// Whether 64-bit values are pairs of words.
+    emulates: bool,
     flushable: BTreeSet<ValueId>,
     text: String,
     depth: usize,
@@ -178,6 +190,16 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
+    fn slot_type(&self, slot: &Slot) -> String {
+        let ty = register(slot.scalar);
+        let name = if self.is_emulated(ty) { WORDS } else { ty.name() };
+        match slot.shape {
+            Shape::One => name.to_owned(),
+            Shape::Array(length) => format!("array<{name}, {length}>"),
+            Shape::Table => "u32".to_owned(),
+        }
+    }
+
     fn line(&mut self, line: impl AsRef<str>) {
         self.text.extend(["    "].repeat(self.depth).into_iter().chain([line.as_ref(), "\n"]));
     }
@@ -249,10 +271,11 @@ impl Writer<'_> {
 
     fn call(&mut self, results: &[usize], callee: usize, arguments: &[Operand]) {
         let slots = &self.code.slots;
-        self.callees.entry(callee).or_insert_with(|| Prototype {
-            arguments: arguments.iter().map(|argument| slot_type(&argument.slot(slots))).collect(),
-            results: results.iter().map(|&id| slot_type(&slots[id])).collect(),
-        });
+        let prototype = Prototype {
+            arguments: arguments.iter().map(|one| self.slot_type(&one.slot(slots))).collect(),
+            results: results.iter().map(|&id| self.slot_type(&slots[id])).collect(),
+        };
+        self.callees.insert(callee, prototype);
         let number = callee + 1;
         let call = format!("${number}$({})", self.operands(arguments).join(", "));
         let Some(first) = results.first() else { return self.line(format!("{call};")) };
@@ -294,6 +317,7 @@ impl Writer<'_> {
     fn constant(&mut self, constant: Constant) -> String {
         let (ty, value) = (constant.ty, constant.float());
         match ty {
+            _ if self.is_emulated(ty) => emulation::constant(constant.bits),
             Scalar::F32 if (value as f32).is_normal() && value.abs() != 1.0 => {
                 format!("{:e}f", value as f32)
             }
@@ -313,6 +337,11 @@ impl Writer<'_> {
         }
         let Slot { scalar: ty, shape } = operands[0].slot(&self.code.slots);
         let (values, to) = (self.operands(operands), result.scalar);
+        if (self.is_emulated(ty) || self.is_emulated(to))
+            && let Some(emulated) = Self::emulated(op, ty, to, &values)
+        {
+            return emulated;
+        }
         let a = &values[0];
         match op {
             Op::Copy => a.clone(),
@@ -333,18 +362,8 @@ impl Writer<'_> {
             }
             Op::Convert(_) if ty.is_integer() && to.is_integer() => integer_cast(a, ty, to),
             Op::Convert(_) => {
-                let converted = self.primitive(
-                    format!("{}_from_{}", register(to), register(ty)),
-                    &[ty],
-                    to,
-                    &values,
-                );
-                let [min, max] = <[i128; 2]>::from(to.range()).map(|bound| integer(to, bound));
-                if register(to) == to {
-                    converted
-                } else {
-                    format!("clamp({converted}, {min}, {max})")
-                }
+                let name = format!("{}_from_{}", register(to), register(ty));
+                clamped(to, self.primitive(name, &[ty], to, &values))
             }
             _ if ty.is_float() => self.float_operation(id, op, ty, &values),
             _ => self.integer_operation(op, ty, operands, &values),

@@ -5,6 +5,8 @@ use std::ops::{Add, Div, Mul, Neg, Sub};
 /// `f32` or `f64`, as the host computes with it.
 pub(super) trait Float:
     bytemuck::Pod
+    + Send
+    + Sync
     + PartialOrd
     + Add<Output = Self>
     + Sub<Output = Self>
@@ -22,7 +24,7 @@ pub(super) trait Float:
 }
 
 macro_rules! float {
-    ($float:ident) => {
+    ($float:ident, $fma:ident) => {
         impl Float for $float {
             const NAME: &str = stringify!($float);
             const DIGITS: u32 = $float::MANTISSA_DIGITS;
@@ -46,14 +48,14 @@ macro_rules! float {
             }
 
             fn fused(self, factor: $float, addend: $float) -> $float {
-                self.mul_add(factor, addend)
+                ufunc_kernel::__private::scalar::$fma(self, factor, addend)
             }
         }
     };
 }
 
-float!(f32);
-float!(f64);
+float!(f32, fma_f32);
+float!(f64, fma_f64);
 
 /// Triples of operands.
 pub(super) fn all<T: Float>() -> Vec<[T; 3]> {

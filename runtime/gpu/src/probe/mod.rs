@@ -8,7 +8,7 @@ use self::cases::Float;
 use super::dispatch::{Arguments, Dispatch};
 use super::fault::device_error;
 use super::shader::{Arithmetic, Dialect, Shader};
-use super::{Gpu, one_thread};
+use super::{Gpu, Waiting, one_thread};
 use ufunc_plan::Result;
 use ufunc_plan::job::Failure;
 
@@ -16,7 +16,7 @@ use ufunc_plan::job::Failure;
 type Check<T> = (&'static str, fn(T, T, T) -> T);
 
 /// On which cases an expression came out right.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Agreement {
     Partial,
     /// Those that stay clear of subnormals.
@@ -24,29 +24,38 @@ enum Agreement {
     Complete,
 }
 
+/// A device, and how to wait for it.
+type Subject<'a> = (&'a Gpu, Waiting);
+
 /// Fills in what `dialect` says of the driver. Also returns the expressions that are still wrong.
-pub(super) fn run(gpu: &Gpu, mut dialect: Dialect) -> Result<(Dialect, Vec<String>)> {
-    dialect.f32 = survey::<f32>(gpu, &dialect)?;
+pub(super) async fn run(
+    gpu: &Gpu,
+    mut dialect: Dialect,
+    waiting: Waiting,
+) -> Result<(Dialect, Vec<String>)> {
+    let gpu = (gpu, waiting);
+    dialect.f32 = survey::<f32>(gpu, &dialect).await?;
     if dialect.has_f64 {
-        dialect.f64 = survey::<f64>(gpu, &dialect)?;
+        dialect.f64 = survey::<f64>(gpu, &dialect).await?;
     }
     let round_trip: Check<f32> =
         ("unpack2x16float(pack2x16float(vec2(a, 0.0)) ^ zero).x", |a, _, _| {
             half::f16::from_f32(a).to_f32()
         });
     // Some devices lack these functions.
-    dialect.packs_f16 =
-        evaluate(gpu, &dialect, &[round_trip]).is_ok_and(|found| found == [Agreement::Complete]);
+    dialect.packs_f16 = evaluate(gpu, &dialect, &[round_trip])
+        .await
+        .is_ok_and(|found| found == [Agreement::Complete]);
 
-    let mut faults = verify::<f32>(gpu, &dialect)?;
+    let mut faults = verify::<f32>(gpu, &dialect).await?;
     if dialect.has_f64 {
-        faults.extend(verify::<f64>(gpu, &dialect)?);
+        faults.extend(verify::<f64>(gpu, &dialect).await?);
     }
     Ok((dialect, faults))
 }
 
-fn survey<T: Float>(gpu: &Gpu, dialect: &Dialect) -> Result<Arithmetic> {
-    let checks: [Check<T>; 9] = [
+async fn survey<T: Float>(gpu: Subject<'_>, dialect: &Dialect) -> Result<Arithmetic> {
+    let checks: [Check<T>; 11] = [
         ("add_ftz_F(a, b)", |a, b, _| a + b),
         ("mul_ftz_F(a, b)", |a, b, _| a * b),
         ("fma(a, b, c)", T::fused),
@@ -56,14 +65,17 @@ fn survey<T: Float>(gpu: &Gpu, dialect: &Dialect) -> Result<Arithmetic> {
         ("signed_like_F(ceil(a), a)", |a, _, _| exactly(f64::ceil, a)),
         ("signed_like_F(trunc(a), a)", |a, _, _| exactly(f64::trunc, a)),
         ("signed_like_F(round(a), a)", |a, _, _| exactly(f64::round_ties_even, a)),
+        // A compiler that is free to choose may fuse in one place and not in another.
+        ("fma(a, F(0.7), c)", |a, _, c| a.fused(T::nearest(0.7), c)),
+        ("fma(b, c, F(-0.7))", |_, b, c| b.fused(c, T::nearest(-0.7))),
     ];
-    let found = evaluate(gpu, dialect, &checks)?;
+    let found = evaluate(gpu, dialect, &checks).await?;
     let flushes = found[..2] != [Agreement::Complete; 2];
     let exact = |check: usize| {
         found[check] >= if flushes { Agreement::UnlessTiny } else { Agreement::Complete }
     };
-    let rounds = (5..checks.len()).all(exact);
-    let (fuses, fma_flushes) = match found[2] {
+    let rounds = (5..9).all(exact);
+    let (fuses, fma_flushes) = match found[2].min(found[9]).min(found[10]) {
         Agreement::Partial => (false, flushes),
         Agreement::UnlessTiny => (true, true),
         Agreement::Complete => (true, flushes),
@@ -71,7 +83,7 @@ fn survey<T: Float>(gpu: &Gpu, dialect: &Dialect) -> Result<Arithmetic> {
     Ok(Arithmetic { flushes, fma_flushes, fuses, divides: exact(3), roots: exact(4), rounds })
 }
 
-fn verify<T: Float>(gpu: &Gpu, dialect: &Dialect) -> Result<Vec<String>> {
+async fn verify<T: Float>(gpu: Subject<'_>, dialect: &Dialect) -> Result<Vec<String>> {
     let guarded: [Check<T>; 8] = [
         ("add_F(a, b)", |a, b, _| a + b),
         ("mul_F(a, b)", |a, b, _| a * b),
@@ -84,7 +96,8 @@ fn verify<T: Float>(gpu: &Gpu, dialect: &Dialect) -> Result<Vec<String>> {
     ];
     // Each of these tempts an optimiser.
     #[expect(clippy::eq_op)]
-    let bare: [Check<T>; 9] = [
+    let bare: [Check<T>; 10] = [
+        ("fma_ftz_F(a, b, -mul_ftz_F(a, b))", |a, b, _| a.fused(b, -(a * b))),
         ("sub_ftz_F(a, neg_F(sub_ftz_F(c, add_ftz_F(a, c))))", |a, _, c| a + (c - (a + c))),
         ("sub_ftz_F(add_ftz_F(a, c), a)", |a, _, c| a + c - a),
         ("add_ftz_F(mul_ftz_F(a, c), b)", |a, b, c| a * c + b),
@@ -98,7 +111,7 @@ fn verify<T: Float>(gpu: &Gpu, dialect: &Dialect) -> Result<Vec<String>> {
     let checks = [&guarded[..], &bare].concat();
     let needed =
         guarded.map(|_| Agreement::Complete).into_iter().chain(bare.map(|_| Agreement::UnlessTiny));
-    let outcomes = zip(evaluate(gpu, dialect, &checks)?, needed);
+    let outcomes = zip(evaluate(gpu, dialect, &checks).await?, needed);
     let wrong = zip(checks, outcomes).filter(|(_, (found, needed))| found < needed);
     Ok(wrong.map(|((expression, _), _)| expression.replace('F', T::NAME)).collect())
 }
@@ -109,7 +122,11 @@ fn exactly<T: Float>(function: fn(f64) -> f64, x: T) -> T {
 }
 
 /// Computes each expression on the device for all cases.
-fn evaluate<T: Float>(gpu: &Gpu, dialect: &Dialect, checks: &[Check<T>]) -> Result<Vec<Agreement>> {
+async fn evaluate<T: Float>(
+    gpu: Subject<'_>,
+    dialect: &Dialect,
+    checks: &[Check<T>],
+) -> Result<Vec<Agreement>> {
     let cases = cases::all::<T>();
     let mut shader = Shader::default();
     shader.bind("cases", T::NAME, false);
@@ -126,14 +143,12 @@ fn evaluate<T: Float>(gpu: &Gpu, dialect: &Dialect, checks: &[Check<T>]) -> Resu
         ));
     }
     shader.line("}");
-    let results: Vec<T> = execute(gpu, dialect, &shader, &cases, checks.len())?;
+    let results: Vec<T> = execute(gpu, dialect, &shader, &cases, checks.len()).await?;
 
     let agreement = |((_, expected), results): (&Check<T>, &[T])| {
         let judge =
             |(&[a, b, c], &found): (&[T; 3], &T)| judge([a, b, c], expected(a, b, c), found);
-        zip(&cases, results)
-            .map(judge)
-            .fold(Agreement::Complete, |worst, next| if next < worst { next } else { worst })
+        zip(&cases, results).map(judge).fold(Agreement::Complete, Ord::min)
     };
     Ok(zip(checks, results.chunks(cases.len())).map(agreement).collect())
 }
@@ -151,14 +166,14 @@ fn judge<T: Float>(operands: [T; 3], expected: T, found: T) -> Agreement {
     }
 }
 
-fn execute<T: Float>(
-    gpu: &Gpu,
+async fn execute<T: Float>(
+    (gpu, waiting): Subject<'_>,
     dialect: &Dialect,
     shader: &Shader,
     cases: &[[T; 3]],
     rows: usize,
 ) -> Result<Vec<T>> {
-    let pipeline = gpu.compile(shader, dialect).map_err(|failure| match failure {
+    let pipeline = gpu.compile(shader.link(dialect), dialect).map_err(|failure| match failure {
         Failure::Failed(error) => error,
         refusal => device_error(format!("the device is of no use: {refusal:?}")),
     })?;
@@ -171,6 +186,6 @@ fn execute<T: Float>(
     let arguments = Arguments::default();
     let mut dispatch = Dispatch { pipeline, windows, arguments, workgroups, traffic: 0 };
     dispatch.start(gpu, |slot| [&input, &output][slot], &[])?;
-    gpu.read(&output, 0, &mut results)?;
+    gpu.read_when(&output, 0, &mut results, waiting).await?;
     Ok(results)
 }

@@ -1,7 +1,7 @@
 //! WGSL for the elements of any dtype.
 //!
 //! Sinks move *raw* elements, which are bits in a `u32`, a `vec2<u32>` or a `vec4<u32>`, so every device
-//! can move every dtype. An element under 32 bits is zero-extended. Only [`decode`] turns them into the
+//! can move every dtype. An element under 32 bits is zero-extended. Only [`Shader::decode`] turns them into the
 //! values that functions take.
 
 use std::collections::BTreeMap;
@@ -203,8 +203,8 @@ impl Shader {
                 vec!["y.m0".into(), "y.m1".into()]
             };
             self.line(format!("fn {name}(x: {}) -> {} {{", raw_type(from), raw_type(to)));
-            self.line(format!("    let y = {callee}({});", list(decode(from, "x"))));
-            self.line(format!("    return {};\n}}", encode(to, &parts)));
+            self.line(format!("    let y = {callee}({});", list(self.decode(from, "x"))));
+            self.line(format!("    return {};\n}}", self.encode(to, &parts)));
         }
         format!("{name}({raw})")
     }
@@ -219,7 +219,8 @@ impl Shader {
 
             let raw = scalars.load(&format!("args.{name}_offset * {parts}u + index"));
             let kind = table_type(scalars.dtype);
-            let value = format!("{kind}({})", list(decode(scalars.dtype, &raw)));
+            let value = list(self.decode(scalars.dtype, &raw));
+            let value = format!("{}({value})", self.spelled(kind));
             *readers.entry(kind).or_default() +=
                 &format!("    if table == {index}u && {len} != 0u {{ return {value}; }}\n");
         }
@@ -227,9 +228,15 @@ impl Shader {
             self.line(format!("fn table_len(table: u32) -> u32 {{\n{lengths}    return 0u;\n}}"));
         }
         for (kind, cases) in readers {
-            self.line(format!("fn table_{kind}(table: u32, index: u32) -> {kind} {{"));
-            self.line(format!("{cases}    return {kind}(zero);\n}}"));
+            let ty = self.spelled(kind);
+            self.line(format!("fn table_{kind}(table: u32, index: u32) -> {ty} {{"));
+            self.line(format!("{cases}    return {ty}(zero);\n}}"));
         }
+    }
+
+    fn spelled(&self, scalar: &'static str) -> &'static str {
+        let is_emulated = self.linker.emulates() && scalar.ends_with("64");
+        if is_emulated { Unit::Pair.type_name() } else { scalar }
     }
 }
 
@@ -244,45 +251,53 @@ fn table_type(scalar: DType) -> &'static str {
     }
 }
 
-/// The one or two scalars that a function takes for a raw element.
-pub(crate) fn decode(dtype: DType, raw: &str) -> Vec<String> {
-    vec![match dtype {
-        DType::Bool => format!("({raw} != 0u)"),
-        DType::I8 => format!("(bitcast<i32>({raw} << 24u) >> 24u)"),
-        DType::I16 => format!("(bitcast<i32>({raw} << 16u) >> 16u)"),
-        DType::I32 => format!("bitcast<i32>({raw})"),
-        DType::I64 => format!("bitcast<i64>(join_words({raw}))"),
-        DType::U64 => format!("join_words({raw})"),
-        DType::F16 => format!("widen_f16({raw})"),
-        DType::BF16 => format!("widen_bf16({raw})"),
-        DType::F32 => format!("bitcast<f32>({raw})"),
-        DType::F64 => format!("bitcast<f64>(join_words({raw}))"),
-        DType::C64 => {
-            return ["x", "y"].map(|part| decode(DType::F32, &format!("{raw}.{part}"))).concat();
-        }
-        DType::C128 => {
-            return ["xy", "zw"].map(|part| decode(DType::F64, &format!("{raw}.{part}"))).concat();
-        }
-        _ => raw.to_owned(),
-    }]
-}
+impl Shader {
+    /// The one or two scalars that a function takes for a raw element.
+    pub fn decode(&self, dtype: DType, raw: &str) -> Vec<String> {
+        vec![match dtype {
+            DType::Bool => format!("({raw} != 0u)"),
+            DType::I8 => format!("(bitcast<i32>({raw} << 24u) >> 24u)"),
+            DType::I16 => format!("(bitcast<i32>({raw} << 16u) >> 16u)"),
+            DType::I32 => format!("bitcast<i32>({raw})"),
+            DType::I64 | DType::U64 | DType::F64 if self.linker.emulates() => raw.to_owned(),
+            DType::I64 => format!("bitcast<i64>(join_words({raw}))"),
+            DType::U64 => format!("join_words({raw})"),
+            DType::F16 => format!("widen_f16({raw})"),
+            DType::BF16 => format!("widen_bf16({raw})"),
+            DType::F32 => format!("bitcast<f32>({raw})"),
+            DType::F64 => format!("bitcast<f64>(join_words({raw}))"),
+            DType::C64 => {
+                return ["x", "y"]
+                    .map(|part| self.decode(DType::F32, &format!("{raw}.{part}")))
+                    .concat();
+            }
+            DType::C128 => {
+                return ["xy", "zw"]
+                    .map(|part| self.decode(DType::F64, &format!("{raw}.{part}")))
+                    .concat();
+            }
+            _ => raw.to_owned(),
+        }]
+    }
 
-/// The raw element for the one or two scalars that a function returned.
-pub(crate) fn encode(dtype: DType, parts: &[String]) -> String {
-    let value = &parts[0];
-    match dtype {
-        DType::Bool => format!("u32({value})"),
-        DType::I8 => format!("(bitcast<u32>({value}) & 0xffu)"),
-        DType::I16 => format!("(bitcast<u32>({value}) & 0xffffu)"),
-        DType::I32 | DType::F32 => format!("bitcast<u32>({value})"),
-        DType::I64 | DType::F64 => format!("split_words(bitcast<u64>({value}))"),
-        DType::U64 => format!("split_words({value})"),
-        DType::F16 => format!("narrow_f16({value})"),
-        DType::BF16 => format!("narrow_bf16({value})"),
-        DType::C64 | DType::C128 => {
-            let parts = parts.chunks(1).map(|part| encode(real_part(dtype), part));
-            format!("{}({})", raw_type(dtype), list(parts))
+    /// The raw element for the one or two scalars that a function returned.
+    pub fn encode(&self, dtype: DType, parts: &[String]) -> String {
+        let value = &parts[0];
+        match dtype {
+            DType::Bool => format!("u32({value})"),
+            DType::I8 => format!("(bitcast<u32>({value}) & 0xffu)"),
+            DType::I16 => format!("(bitcast<u32>({value}) & 0xffffu)"),
+            DType::I32 | DType::F32 => format!("bitcast<u32>({value})"),
+            DType::I64 | DType::U64 | DType::F64 if self.linker.emulates() => value.clone(),
+            DType::I64 | DType::F64 => format!("split_words(bitcast<u64>({value}))"),
+            DType::U64 => format!("split_words({value})"),
+            DType::F16 => format!("narrow_f16({value})"),
+            DType::BF16 => format!("narrow_bf16({value})"),
+            DType::C64 | DType::C128 => {
+                let parts = parts.chunks(1).map(|part| self.encode(real_part(dtype), part));
+                format!("{}({})", raw_type(dtype), list(parts))
+            }
+            _ => value.clone(),
         }
-        _ => value.clone(),
     }
 }

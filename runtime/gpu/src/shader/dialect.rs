@@ -1,5 +1,7 @@
 //! What a device's shaders can use and rely on.
 
+use ufunc_plan::function::Emulation;
+
 /// A device's features and the findings of its probe. They choose among the prelude's definitions.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Dialect {
@@ -10,13 +12,19 @@ pub(crate) struct Dialect {
     pub asks_for_subnormals: bool,
     /// Whether shaders run on the CPU's own instructions.
     pub software: bool,
-    /// Whether the prelude may use these types of its own accord.
+    /// Whether they go through HLSL, and so perhaps through FXC, which is as slow as a software driver.
+    pub hlsl: bool,
+    /// Whether emulated arithmetic runs in loops, since as straight code it would take minutes to compile.
+    pub rolls: bool,
+    /// Whether the device itself has these types.
     pub has_f64: bool,
     pub has_int64: bool,
     /// How many bytes of arguments can be passed as immediates.
     pub immediate_size: u32,
     /// The number of invocations in each workgroup, a power of two.
     pub workgroup_size: u32,
+    /// How many consecutive invocations are sure to be one subgroup, or 0.
+    pub subgroup_size: u32,
     pub f32: Arithmetic,
     pub f64: Arithmetic,
     /// Whether `pack2x16float` and `unpack2x16float` convert as IEEE 754 does.
@@ -47,10 +55,13 @@ impl Dialect {
         precise: false,
         asks_for_subnormals: false,
         software: false,
+        hlsl: false,
+        rolls: false,
         has_f64: false,
         has_int64: false,
         immediate_size: 0,
         workgroup_size: 256,
+        subgroup_size: 0,
         f32: Arithmetic {
             flushes: true,
             fma_flushes: true,
@@ -70,10 +81,18 @@ impl Dialect {
         packs_f16: false,
     };
 
-    /// How many copies of code that costs `cost` one shader may have: a power of two. A software driver
-    /// gains little from copies, and compiles slowly.
+    #[inline]
+    pub fn emulation(&self) -> Emulation {
+        Emulation { f64: !self.has_f64, int64: !self.has_int64 }
+    }
+
+    pub fn compiles_slowly(&self) -> bool {
+        self.software || self.hlsl
+    }
+
+    /// How many copies of code that costs `cost` one shader may have: a power of two.
     pub fn copies(&self, cost: u32) -> usize {
-        let budget = if self.software { 16 } else { 2048 };
+        let budget = if self.compiles_slowly() { 16 } else { 2048 };
         1 << (budget / cost.max(1)).max(1).ilog2()
     }
 
@@ -84,6 +103,7 @@ impl Dialect {
         match property {
             "precise" => self.precise,
             "software" => self.software,
+            "hlsl" => self.hlsl,
             "f64" => self.has_f64,
             "int64" => self.has_int64,
             "packs" => self.packs_f16,

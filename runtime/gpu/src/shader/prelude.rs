@@ -20,6 +20,9 @@ const FILES: &[&str] = &[
     include_str!("prelude/division.wgsl"),
     include_str!("prelude/convert.wgsl"),
     include_str!("prelude/integer.wgsl"),
+    include_str!("prelude/soft_integer.wgsl"),
+    include_str!("prelude/soft_float.wgsl"),
+    include_str!("prelude/soft_convert.wgsl"),
     include_str!("prelude/storage.wgsl"),
     include_str!("prelude/status.wgsl"),
 ];

@@ -1,11 +1,14 @@
 //! Left folds, with one invocation for each line. They serve reductions and scans alike.
 
+use ufunc_plan::job::Operand;
+
 use super::{VECTOR_BYTES, max_steps, partials};
-use crate::Outcome;
 use crate::pass::{Pass, Role, core_len};
 use crate::recorder::Recorder;
+use crate::shader::access::raw_words;
 use crate::split::{Cuts, MAX_ELEMENTS};
 use crate::stage::{Lanes, Program, Stage};
+use crate::{Gpu, Outcome};
 
 /// How many elements an invocation loads at once, from a long line and from a short one.
 const USUAL_BATCH: usize = 16;
@@ -54,17 +57,35 @@ pub(super) fn run_parts(
             _ if is_small || len <= SHORT_BATCH => SHORT_BATCH,
             _ => USUAL_BATCH,
         };
-        let batch = batch.min(dialect.copies(pass.cost()));
+        let batch = batch.min(dialect.copies(pass.cost(dialect)));
         let count = if is_small { 1 } else { lanes(pass).min(batch) };
 
         let mut stage =
             Stage::new(pass, Program::Fold, lines.div_ceil(recorder.gpu.workgroup_size()));
         stage.len = lines * len;
         stage.lanes = Lanes { count, are_ragged: true, ..stage.lanes };
-        stage.constants.push(("LOADS", batch / count));
+        let loads = batch / count;
+        let stages = loads > 1 && len <= batch && can_stage(recorder.gpu, pass, count, loads);
+        stage.constants.extend([("LOADS", loads), ("STAGES", stages.into())]);
         stage.arguments.extend([("part_len", len), ("first_carried", first_carried)]);
         recorder.launch(&[stage])
     })
+}
+
+/// Whether the only input, and the output if there is one, can share some workgroup memory.
+fn can_stage(gpu: &Gpu, pass: &Pass<'_>, lanes: usize, loads: usize) -> bool {
+    let count = |role| pass.with_role(role).count();
+    let Some(input) = pass.with_role(Role::Input).next() else { return false };
+    let words = raw_words(input.dtype);
+    let suits = |operand: &Operand| {
+        (core_len(operand), raw_words(operand.dtype), operand.strides[pass.outer]) == (1, words, 1)
+    };
+    !pass.has(Role::Bounds)
+        && count(Role::Input) + count(Role::Mask) == 1
+        && count(Role::Output) <= 1
+        && pass.with_role(Role::Output).chain([input]).all(suits)
+        && loads <= gpu.workgroup_size()
+        && gpu.workgroup_size() * (loads + 1) * lanes * 4 * words <= gpu.workgroup_memory()
 }
 
 /// Enough lanes to fill a vector of the widest contiguous operand, if every line starts at one.

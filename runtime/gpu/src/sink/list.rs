@@ -24,7 +24,7 @@ const MAX_JOBS: usize = 16;
 pub(super) fn try_fusing(recorder: &mut Recorder<'_>, jobs: &[Job]) -> Outcome<bool> {
     let gpu = recorder.gpu;
     let mut passes = Vec::from_iter(jobs.iter().map(Pass::new));
-    let cost = passes.iter().fold(0_u32, |cost, pass| cost.saturating_add(pass.cost()));
+    let cost = passes.iter().fold(0_u32, |cost, pass| cost.saturating_add(pass.cost(&gpu.dialect)));
     let longest = passes.iter().map(Pass::positions).max().unwrap_or(1);
     let suits = |pass: &Pass<'_>| {
         let binds = pass.operands.iter().all(|(_, operand)| recorder.binds(operand, &pass.shape));

@@ -52,7 +52,7 @@ pub(super) fn stage<'a>(
     pass: &'a Pass<'a>,
     tile: Option<[usize; 2]>,
 ) -> Stage<'a> {
-    let (cost, axis) = (pass.cost(), pass.last_axis());
+    let (cost, axis) = (pass.cost(dialect), pass.last_axis());
     let mut count = lanes(pass, dialect.copies(cost));
     if tile.is_some_and(|[_, len]| len & (count - 1) != 0) {
         count = 1;
@@ -197,5 +197,7 @@ fn portable_shader(definition: &'static Definition, selected: &'static Loop) -> 
     let memory = Memory { buffers, max_size: 1 << 20, max_count: usize::MAX };
     let stages = [stage(&Dialect::PORTABLE, &pass, None)];
     let bindings = Bindings::new(&stages, &memory).expect("each buffer fits a binding");
-    source::write(&stages, &bindings, &Dialect::PORTABLE).link(&Dialect::PORTABLE).wgsl
+    source::write(&stages, &bindings, &Dialect::PORTABLE, Default::default())
+        .link(&Dialect::PORTABLE)
+        .wgsl
 }

@@ -15,6 +15,9 @@ use crate::stage::{Lanes, Program, Stage};
 /// How many loads an invocation has in flight together.
 const LOADS_AT_ONCE: usize = 4;
 
+/// One invocation takes a contiguous line of up to this length, for which merging would cost more.
+const SHORT_LINE: usize = 16;
+
 /// How many loads it makes in all. Fewer would not pay for the merging, and more need a deeper stack.
 const USUAL_LOADS: usize = 16;
 const MAX_LOADS: usize = 64;
@@ -95,7 +98,8 @@ impl Tiling {
         let state_bytes = state_bytes(pass);
         let room = (gpu.workgroup_memory() / size).saturating_sub(4);
         let elements = pass.lines().saturating_mul(extent.usual) / (LANES / extent.columns);
-        let (is_small, copies) = (elements < WORTH_TUNING, gpu.dialect.copies(pass.cost()));
+        let (is_small, copies) =
+            (elements < WORTH_TUNING, gpu.dialect.copies(pass.cost(&gpu.dialect)));
 
         let mut lanes =
             if is_small { 1 } else { vector_lanes(pass, direction).min((copies / 2).max(1)) };
@@ -117,8 +121,9 @@ impl Tiling {
         let loads =
             if is_cut { extent.usual.next_power_of_two().min(BLOCK) } else { row_loads * rows };
 
-        let fits_twice = loads == 2 * loads_at_once && lanes * loads <= copies && lanes == 1;
-        let is_short = !is_small && !is_cut && rows == 1 && (loads <= loads_at_once || fits_twice);
+        let most = if direction == Direction::Folded { SHORT_LINE } else { 2 * loads_at_once };
+        let fits = lanes * loads <= most.min(copies);
+        let is_short = !is_small && !is_cut && rows == 1 && (loads <= loads_at_once || fits);
         if is_short {
             loads_at_once = loads;
         }

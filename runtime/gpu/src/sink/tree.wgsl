@@ -93,6 +93,14 @@ fn gather_loads(subtree: Subtree, start: u32) -> Partial {
     for (var left = bits; left != 0u; left &= left - 1u) {
         let bit = left & (0u - left);
         seen |= bit;
+        @if(SUBGROUP_SIZE) if bit < SUBGROUP_SIZE {
+            var other = Partial(total.states, subgroupShuffleDown(u32(total.is_present), bit) != 0u);
+            @unroll for (var lane = 0u; lane < STATES; lane++) {
+                if lane < count { other.states[lane] = shuffle_down(total.states[lane], bit); }
+            }
+            if (local & seen) == 0u { total = merge(total, other, count); }
+            continue;
+        }
         if (local & seen) == bit {
             @unroll for (var lane = 0u; lane < STATES; lane++) {
                 if lane < count { posted_states[lane][local] = total.states[lane]; }

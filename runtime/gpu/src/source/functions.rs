@@ -8,7 +8,7 @@ use ufunc_plan::{DType, Function};
 
 use super::Writer;
 use crate::pass::{Label, Role, core_len};
-use crate::shader::access::{Table, decode, encode, list, number, real_part};
+use crate::shader::access::{Table, list, number, real_part};
 use crate::stage::Program;
 
 /// An expression for a raw scalar, and its dtype.
@@ -77,6 +77,13 @@ impl Writer<'_> {
     fn define_accumulators(&mut self, outputs: &[DType]) {
         let pass = self.pass;
         self.define_struct("State", pass.state());
+        if self.dialect.subgroup_size > 0 && self.stage.program == Program::Tree {
+            let shuffled = |(raw, _): Raw| format!("subgroupShuffleDown({raw}, distance)");
+            let all = list(members("state", pass.state()).into_iter().map(shuffled));
+            self.line(format!(
+                "fn shuffle_down(state: State, distance: u32) -> State {{ return State({all}); }}"
+            ));
+        }
         let is_reorderable = pass.accumulators[0].is_reorderable;
         let held = |dtypes: &[DType]| Vec::from_iter(dtypes.iter().map(|dtype| dtype.held()));
         let element = Vec::from_iter(pass.accumulators.iter().flat_map(|one| held(one.element())));
@@ -148,7 +155,7 @@ impl Writer<'_> {
             let (core, mut scalars) = (function.core(input), Vec::new());
             for (scalar, (raw, dtype)) in inputs.by_ref().take(core.iter().product()) {
                 self.line(format!("    let {label}_x{scalar} = {raw};"));
-                scalars.push(decode(dtype, &format!("{label}_x{scalar}")));
+                scalars.push(self.shader.decode(dtype, &format!("{label}_x{scalar}")));
             }
             for part in 0..scalars[0].len() {
                 let all = list(scalars.iter().map(|parts| parts[part].clone()));
@@ -163,7 +170,7 @@ impl Writer<'_> {
                 .position(|table| table.name == format!("{}{name}", self.prefix))
             {
                 Some(table) => arguments.push(format!("{table}u")),
-                None => arguments.extend(decode(dtype, &number(&name, dtype))),
+                None => arguments.extend(self.shader.decode(dtype, &number(&name, dtype))),
             }
         }
         let callee = function.link(&mut self.shader.linker);
@@ -186,7 +193,10 @@ impl Writer<'_> {
                 let part = |value: &String| {
                     if core.is_empty() { value.clone() } else { format!("{value}[{scalar}]") }
                 };
-                results.push((encode(dtype, &Vec::from_iter(values.iter().map(part))), dtype));
+                results.push((
+                    self.shader.encode(dtype, &Vec::from_iter(values.iter().map(part))),
+                    dtype,
+                ));
             }
         }
         results

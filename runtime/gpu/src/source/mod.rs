@@ -11,6 +11,7 @@
 //! | `is_selected(input)` | whether the mask leaves the element in |
 //! | `map(input)` | an `Output` in a store, and otherwise an `Element` |
 //! | `combine(state, element)`, `combine_start(start, total)`, `finish(state)` | those of all accumulators |
+//! | `shuffle_down(state, distance)` | that of a later invocation of the subgroup, if `SUBGROUP_SIZE` is not 0 |
 //! | `HAS_START`, `HAS_CARRY`… | whether the pass has that role |
 //! | `SKIPS` | whether the mask makes elements absent |
 //! | `MAY_FAIL` | whether a function has loops or assertions, and so must see only live elements |
@@ -27,11 +28,13 @@ use crate::shader::access::{Elements, Table, list, raw_type};
 use crate::shader::template::{self, Names};
 use crate::shader::{Dialect, Shader};
 use crate::stage::{Program, Stage};
+use ufunc_kernel::link::Linker;
 use ufunc_plan::DType;
 
 /// Writes one stage.
 struct Writer<'a> {
     shader: &'a mut Shader,
+    dialect: &'a Dialect,
     bindings: &'a Bindings,
     stage: &'a Stage<'a>,
     pass: &'a Pass<'a>,
@@ -45,8 +48,14 @@ struct Writer<'a> {
     text: String,
 }
 
-pub(crate) fn write(stages: &[Stage<'_>], bindings: &Bindings, dialect: &Dialect) -> Shader {
+pub(crate) fn write(
+    stages: &[Stage<'_>],
+    bindings: &Bindings,
+    dialect: &Dialect,
+    linker: Linker,
+) -> Shader {
     let mut shader = Shader::default();
+    shader.linker = linker;
     for (index, binding) in bindings.list.iter().enumerate() {
         shader.bind(format!("buffer{index}"), binding.unit.type_name(), binding.writable);
     }
@@ -64,6 +73,7 @@ pub(crate) fn write(stages: &[Stage<'_>], bindings: &Bindings, dialect: &Dialect
         let (names, text, tables) = (Names::new(), String::new(), &mut tables);
         Writer {
             shader: &mut shader,
+            dialect,
             bindings,
             stage,
             pass,
@@ -131,7 +141,11 @@ impl Writer<'_> {
             ("HAS_ORIGIN", Origin),
         ];
         let flags = flags.map(|(name, role)| (name, pass.has(role).into()));
-        let common = [("LANES", self.stage.lanes.count), ("SKIPS", pass.skips().into())];
+        let common = [
+            ("LANES", self.stage.lanes.count),
+            ("SKIPS", pass.skips().into()),
+            ("SUBGROUP_SIZE", self.dialect.subgroup_size as usize),
+        ];
         for &(name, value) in flags.iter().chain(&common).chain(&self.stage.constants) {
             self.define(name, value);
         }

@@ -53,7 +53,7 @@ fn new_lengths_and_numbers_need_no_new_shader() {
 #[test]
 fn thousands_of_functions_come_and_go() {
     let Some(gpu) =
-        open(Restrictions { withheld: wgpu::Features::SHADER_F64, ..Default::default() })
+        open(Restrictions { refused: wgpu::Features::SHADER_F64, ..Default::default() })
     else {
         return;
     };

@@ -103,7 +103,14 @@ fn a_scatter_takes_a_composed_map() {
         let index = Index { operand: operand(Source::Memory(3), I32, &[1, 0]), len: 7, stride: 1 };
         let update = function(add::DEFINITION, F32).into();
         let sink = Sink::Scatter(
-            Scatter { update, indices: vec![index], is_reorderable: false, identity: None }.into(),
+            Scatter {
+                update,
+                indices: vec![index],
+                is_reorderable: false,
+                identity: None,
+                is_in_range: false,
+            }
+            .into(),
         );
         let job = job(
             formula(),

@@ -67,7 +67,7 @@ fn many_short_lines_take_one_shader() {
 #[test]
 fn a_list_is_refused_before_its_first_job_writes() {
     let Some(gpu) =
-        open(Restrictions { withheld: wgpu::Features::SHADER_F64, ..Default::default() })
+        open(Restrictions { refused: wgpu::Features::SHADER_F64, ..Default::default() })
     else {
         return;
     };

@@ -28,7 +28,7 @@ pub fn devices() -> &'static [Gpu] {
             ..wgpu::Limits::defaults()
         };
         let withheld = wgpu::Features::IMMEDIATES | wgpu::Features::PASSTHROUGH_SHADERS;
-        let cramped = Restrictions { withheld, limits: Some(limits), memory_limit: None };
+        let cramped = Restrictions { withheld, limits: Some(limits), ..Default::default() };
         [Restrictions::default(), cramped].into_iter().filter_map(open).collect()
     });
     &DEVICES

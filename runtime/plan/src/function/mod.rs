@@ -11,6 +11,7 @@ use ufunc_kernel::table::{Definition, Fragment, Loop, Profile, Status};
 use ufunc_kernel::{cast, operators};
 
 pub use self::compose::{Composer, Composition, Origin, Step, Wire};
+pub use self::shader::Emulation;
 use crate::{DType, Error};
 
 /// A map from one element of each input, and some parameters, to one element of each output.

@@ -100,3 +100,28 @@ fn held_part(dtype: DType) -> Scalar {
         _ => Scalar::F32,
     }
 }
+
+/// The 64-bit types that a GPU lacks, and so computes in 32-bit integers.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Emulation {
+    pub f64: bool,
+    pub int64: bool,
+}
+
+impl Emulation {
+    /// The cost of `function` on such a GPU, as far as its signature tells.
+    #[inline]
+    pub fn cost(self, function: &Function) -> u32 {
+        let cost = function.profile().cost;
+        if !(self.f64 || self.int64) {
+            return cost;
+        }
+        let factor = |&dtype: &DType| match held_part(dtype) {
+            Scalar::F64 if self.f64 => 64,
+            Scalar::I64 | Scalar::U64 if self.int64 => 4,
+            _ => 1,
+        };
+        let dtypes = function.inputs().iter().chain(function.outputs());
+        cost.saturating_mul(dtypes.map(factor).max().unwrap_or(1))
+    }
+}

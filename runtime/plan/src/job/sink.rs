@@ -130,6 +130,9 @@ pub struct Scatter {
     /// The identity of a reorderable `update`, if it has one. It vanishes from a result that anything
     /// else went into, but `update(x, identity)` need not be `x`: `gcd(-4, 0)` is 4.
     pub identity: Option<Value>,
+    /// Whether the indices are known to be in range. Then nothing checks them, and a GPU need not wait.
+    /// Any other index still reaches no memory outside the output.
+    pub is_in_range: bool,
 }
 
 /// Positions along one axis of a scatter's output.

@@ -30,6 +30,8 @@ pub struct Limits {
     pub buffers: usize,
     /// The sum of the steps' [`Profile::cost`](ufunc_kernel::table::Profile::cost).
     pub cost: u32,
+    /// What makes some steps cost more.
+    pub emulation: crate::function::Emulation,
     /// The cost up to which computing a step again is quicker than reading it from the cache.
     pub repeated_cost: u32,
 }

@@ -94,7 +94,7 @@ impl Parts {
                 .filter(|&result| self.last_reads.contains_key(&(id, result)));
             waiting = waiting + wired.count() - ended.len();
             params += node.params.len();
-            cost = cost.saturating_add(node.function.profile().cost);
+            cost = cost.saturating_add(limits.emulation.cost(&node.function));
 
             let fits = |waiting: usize| {
                 arrays.len() + written + waiting <= MAX_OPERANDS

@@ -98,7 +98,7 @@ ufunc!(
     }
 );
 
-#[pymodule]
+#[pymodule(gil_used = true)]
 fn geodesy(module: &Bound<'_, PyModule>) -> PyResult<()> {
     ufunc_python::export(module, [haversine::UFUNC, turn::UFUNC, elevation::UFUNC, locate::UFUNC])?;
     ufunc_python::export(module, [direction::UFUNC, lowest::UFUNC])

@@ -19,6 +19,10 @@ fn mul_ftz_F(a: F, b: F) -> F { return hide_F(a * b); }
 @if(fuses_F && precise)
 fn fma_ftz_F(a: F, b: F, c: F) -> F { return fma(a, b, c); }
 
+// HLSL's `mad` need not fuse, and would not if its compiler found the same product close by.
+@if(fuses_F && hlsl)
+fn fma_ftz_F(a: F, b: F, c: F) -> F { return hide_F(fma(hide_right_F(a), b, c)); }
+
 @if(fuses_F)
 fn fma_ftz_F(a: F, b: F, c: F) -> F { return hide_F(fma(a, b, c)); }
 

@@ -6,7 +6,7 @@
 //! element that is named very often, on which swaps would keep failing, is spared too.
 
 use ufunc_kernel::operators::add;
-use ufunc_plan::job::Closure;
+use ufunc_plan::job::{Closure, Operand};
 use ufunc_plan::{DType, Function};
 
 use crate::Outcome;
@@ -24,11 +24,11 @@ const USUAL_BINS: usize = 1024;
 const ENOUGH_WORKGROUPS: usize = 1024;
 
 /// How many updates an invocation loads in one turn. A software driver compiles slowly.
-const HARDWARE_LOADS: usize = 4;
+const HARDWARE_LOADS: usize = 8;
 const SOFTWARE_LOADS: usize = 2;
 
 /// Fewer would not pay for the bins.
-const MIN_TURNS: usize = 4;
+const MIN_TURNS: usize = 2;
 
 /// How many loop iterations to allow for one update, with its retries.
 const STEPS_PER_UPDATE: usize = 64;
@@ -96,6 +96,14 @@ fn run(
             .map(|target| target.span(&pass.shape).len())
             .sum::<usize>();
         let bins = if span <= room { span.next_power_of_two().max(USUAL_BINS) } else { USUAL_BINS };
+        let ascends = |target: &Operand| {
+            target
+                .strides
+                .iter()
+                .chain(target.core.iter().map(|(_, stride)| stride))
+                .all(|&stride| stride >= 0)
+        };
+        let is_dense = starts_at_zero && span <= room && pass.with_role(Role::Target).all(ascends);
         let count = pass.lines() * pass.positions();
         let turns = count.div_ceil(per_turn * ENOUGH_WORKGROUPS).max(MIN_TURNS);
         let turns = turns.min(max_turns).min(count.div_ceil(per_turn));
@@ -105,7 +113,8 @@ fn run(
             ("ADDS", adds.into()),
             ("WIDE", (dtype.size() == 8 && !adds).into()),
             ("BY_PARTS", by_parts.into()),
-            ("DENSE", (starts_at_zero && span <= room).into()),
+            ("DENSE", is_dense.into()),
+            ("ONE_POSITION", (pass.positions() == 1).into()),
             ("BINS", bins.min(room)),
             ("LOADS", loads),
         ]);

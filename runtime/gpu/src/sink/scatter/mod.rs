@@ -29,7 +29,9 @@ pub(super) fn run<'a>(
         pass.with_role_mut(Role::Target)
             .for_each(|target| target.core.push((index.len, index.stride)));
     }
-    check_indices(recorder, &pass)?;
+    if !scatter.is_in_range {
+        check_indices(recorder, &pass)?;
+    }
     pass.update = Some(&scatter.update);
     run_windows(recorder, &pass, scatter.is_reorderable)
 }
