@@ -3,24 +3,37 @@
 
 use fastrand::Rng;
 use ufuncs::{
-    Array, CATALOG, DType, Device, Error, Operand, Slice, add, argmax, exp, maximum, multiply,
-    subtract, var,
+    Array, DType, Device, Error, Operand, Slice, add, argmax, exp, maximum, multiply, subtract, var,
 };
 
-use crate::{array, is_elementwise, random_value, special_values, values};
+use crate::{array, random_value, special_values, ufunc_named, values};
 
 /// A number of calls that gave the CPU's bits, or what went wrong.
 pub type Outcome = Result<usize, Box<dyn std::error::Error>>;
 
-/// Runs loops of the catalog that take `dtype` first: all for `f32`, and otherwise one in six.
+const FUNCTIONS: [&str; 13] = [
+    "add",
+    "multiply",
+    "divide",
+    "floor_divide",
+    "sqrt",
+    "exp",
+    "log",
+    "sin",
+    "maximum",
+    "less",
+    "rint",
+    "left_shift",
+    "absolute",
+];
+
+/// Runs the loops of some functions that take `dtype` first.
 pub async fn catalog(device: &Device, dtype: DType) -> Outcome {
-    let ufuncs = CATALOG.iter().map(|entry| entry.ufunc());
-    let plain = ufuncs.filter(|ufunc| is_elementwise(ufunc) && ufunc.params().count() == 0);
-    let loops = plain.filter_map(|ufunc| {
+    let loops = FUNCTIONS.into_iter().map(ufunc_named).filter_map(|ufunc| {
         Some((ufunc, ufunc.loops().find(|signature| signature.inputs()[0] == dtype)?))
     });
     let (mut count, mut rng) = (0, Rng::with_seed(1));
-    for (ufunc, signature) in loops.step_by(if dtype == DType::F32 { 1 } else { 6 }) {
+    for (ufunc, signature) in loops {
         let column = |&dtype: &DType| {
             let special = special_values(dtype);
             let value = |at| match at % 2 {

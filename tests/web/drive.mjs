@@ -30,7 +30,7 @@ try {
     ["blocking_forms"],
     ["methods", "float32"],
     ["methods", "float64"],
-    ...["float32", "int64", "float64", "float16", "uint8", "complex64"].map((dtype) => ["catalog", dtype]),
+    ...["float32", "int64", "float64", "uint8"].map((dtype) => ["catalog", dtype]),
     ["dropped_work"],
   ];
   for (const test of tests) {

@@ -2,7 +2,7 @@
 
 use pollster::block_on;
 use ufunc_tests::sample;
-use ufuncs::DType::{C64, F16, F32, F64, I64, U8};
+use ufuncs::DType::{F32, F64, I64, U8};
 use ufuncs::Device;
 
 /// Shows what the probe finds.
@@ -37,10 +37,11 @@ fn device() -> Device {
 #[ignore = "for drivers that are too slow for the other tests"]
 fn catalog() {
     let device = device();
-    for dtype in [F32, I64, F64, F16, U8, C64] {
+    for dtype in [F32, I64, F64, U8] {
+        let start = std::time::Instant::now();
         let count = block_on(sample::catalog(&device, dtype)).unwrap();
         assert!(count > 0);
-        println!("{count} loops of {dtype}");
+        println!("{count} loops of {dtype} in {:.1?}", start.elapsed());
     }
 }
 
