@@ -92,7 +92,12 @@ impl Dialect {
 
     /// How many copies of code that costs `cost` one shader may have: a power of two.
     pub fn copies(&self, cost: u32) -> usize {
-        let budget = if self.compiles_slowly() { 16 } else { 2048 };
+        let budget = match self.compiles_slowly() {
+            // SwiftShader takes minutes over some copies of a sum and its casts, which cost nothing here.
+            true if self.software && self.rolls => 1,
+            true => 16,
+            false => 2048,
+        };
         1 << (budget / cost.max(1)).max(1).ilog2()
     }
 

@@ -1,7 +1,5 @@
 //! Left folds, with one invocation for each line. They serve reductions and scans alike.
 
-use ufunc_plan::job::Operand;
-
 use super::{VECTOR_BYTES, max_steps, partials};
 use crate::pass::{Pass, Role, core_len};
 use crate::recorder::Recorder;
@@ -65,27 +63,22 @@ pub(super) fn run_parts(
         stage.len = lines * len;
         stage.lanes = Lanes { count, are_ragged: true, ..stage.lanes };
         let loads = batch / count;
-        let stages = loads > 1 && len <= batch && can_stage(recorder.gpu, pass, count, loads);
+        let stages = loads > 1 && len <= batch && stages_outputs(recorder.gpu, pass, count, loads);
         stage.constants.extend([("LOADS", loads), ("STAGES", stages.into())]);
         stage.arguments.extend([("part_len", len), ("first_carried", first_carried)]);
         recorder.launch(&[stage])
     })
 }
 
-/// Whether the only input, and the output if there is one, can share some workgroup memory.
-fn can_stage(gpu: &Gpu, pass: &Pass<'_>, lanes: usize, loads: usize) -> bool {
-    let count = |role| pass.with_role(role).count();
-    let Some(input) = pass.with_role(Role::Input).next() else { return false };
-    let words = raw_words(input.dtype);
-    let suits = |operand: &Operand| {
-        (core_len(operand), raw_words(operand.dtype), operand.strides[pass.outer]) == (1, words, 1)
-    };
-    !pass.has(Role::Bounds)
-        && count(Role::Input) + count(Role::Mask) == 1
-        && count(Role::Output) <= 1
-        && pass.with_role(Role::Output).chain([input]).all(suits)
+/// Whether a scan's only output should pass through workgroup memory, so that stores fill cache lines.
+fn stages_outputs(gpu: &Gpu, pass: &Pass<'_>, lanes: usize, loads: usize) -> bool {
+    let mut outputs = pass.with_role(Role::Output);
+    let (Some(output), None) = (outputs.next(), outputs.next()) else { return false };
+    let bytes = gpu.workgroup_size() * (loads + 1) * lanes * 4 * raw_words(output.dtype);
+    core_len(output) == 1
+        && output.strides[pass.outer] == 1
         && loads <= gpu.workgroup_size()
-        && gpu.workgroup_size() * (loads + 1) * lanes * 4 * words <= gpu.workgroup_memory()
+        && bytes <= gpu.workgroup_memory()
 }
 
 /// Enough lanes to fill a vector of the widest contiguous operand, if every line starts at one.

@@ -18,34 +18,21 @@ fn with_carry(carry: Partial, total: Partial) -> State {
     @if(!HAS_CARRY) return total.state;
 }
 
-// The elements of each invocation's line and then its outputs, with a gap that spreads them over the
-// memory's banks. So neighbouring invocations can load and store neighbouring lanes, whoever folds them.
-@if(STAGES) var<workgroup> staged: array<array<array<Input, LANES>, LOADS + 1u>, WORKGROUP_SIZE>;
+// Each invocation's outputs, if they fit, and a gap that spreads them over the memory's banks.
+@if(STAGES) var<workgroup> staged: array<array<array<Output, LANES>, LOADS + 1u>, WORKGROUP_SIZE>;
 
 // Each invocation folds one line from the left.
 fn work(workgroup: u32, local: u32) {
-    let slot = local % LOADS;
-    @if(STAGES) @unroll for (var turn = 0u; turn < LOADS; turn++) {
-        let owner = (turn * WORKGROUP_SIZE + local) / LOADS;
-        let line = min(workgroup * WORKGROUP_SIZE + owner, args.lines - 1u);
-        let bounds = bounds_of(line);
-        let position = bounds.x + slot * LANES;
-        staged[owner][slot] = load_input(line, select(bounds.x, position, position < bounds.y));
-    }
-    @if(STAGES) workgroupBarrier();
     fold_line(workgroup * WORKGROUP_SIZE + local, local);
-    @if(STAGES && HAS_OUTPUT) workgroupBarrier();
-    @if(STAGES && HAS_OUTPUT) @unroll for (var turn = 0u; turn < LOADS; turn++) {
+    @if(STAGES) workgroupBarrier();
+    // Neighbouring invocations store neighbouring lanes, whoever computed them.
+    @if(STAGES) @unroll for (var turn = 0u; turn < LOADS; turn++) {
         let owner = (turn * WORKGROUP_SIZE + local) / LOADS;
         let line = workgroup * WORKGROUP_SIZE + owner;
         let bounds = bounds_of(line);
-        let position = bounds.x + slot * LANES;
-        var outputs: array<Output, LANES>;
-        @unroll for (var lane = 0u; lane < LANES; lane++) {
-            outputs[lane].m0 = staged[owner][slot][lane].m0;
-        }
+        let position = bounds.x + local % LOADS * LANES;
         let live = (1u << min(bounds.y - position, LANES)) - 1u;
-        if position < bounds.y { store_output(line, position, outputs, live); }
+        if position < bounds.y { store_output(line, position, staged[owner][local % LOADS], live); }
     }
 }
 
@@ -62,8 +49,7 @@ fn fold_line(line: u32, local: u32) {
         var inputs: array<array<Input, LANES>, LOADS>;
         @unroll for (var slot = 0u; slot < LOADS; slot++) {
             let position = first + slot * LANES;
-            @if(STAGES) inputs[slot] = staged[local][slot];
-            @if(!STAGES) inputs[slot] = load_input(line, select(first, position, position < bounds.y));
+            inputs[slot] = load_input(line, select(first, position, position < bounds.y));
         }
         @unroll for (var slot = 0u; slot < LOADS; slot++) {
             let position = first + slot * LANES;
@@ -78,9 +64,9 @@ fn fold_line(line: u32, local: u32) {
                     @if(HAS_PREFIX) prefixes[lane] = with_carry(carry, total);
                     total = append(total, inputs[slot][lane]);
                     @if(HAS_OUTPUT) outputs[lane] = finish(with_carry(carry, total));
-                    @if(HAS_OUTPUT && STAGES) staged[local][slot][lane].m0 = outputs[lane].m0;
                 }
             }
+            @if(STAGES) staged[local][slot] = outputs;
             @if(HAS_OUTPUT && !STAGES) store_output(line, position, outputs, live);
             @if(HAS_PREFIX) store_prefix(line, position, prefixes, live);
         }

@@ -3,13 +3,25 @@
 // `NoContraction` does not stop a driver from merging two conversions, so each ends in a barrier.
 fn F_from_i32(x: i32) -> F { return hide_F(F(x)); }
 
+@if(!precise)
+fn f32_from_u32(x: u32) -> f32 { return hide_f32(nearest_f32(x)); }
+
 fn F_from_u32(x: u32) -> F { return hide_F(F(x)); }
+
+@if(precise)
+fn nearest_f32(x: u32) -> f32 { return f32(x); }
+
+// SwiftShader rounds twice from 2^31 on. Half of `x`, with a sticky bit, is an `i32`.
+fn nearest_f32(x: u32) -> f32 {
+    let large = x >> 31u;
+    return bitcast<f32>(bitcast<u32>(f32(i32((x >> large) | (x & large)))) + (large << FRACTION_BITS_f32));
+}
 
 // Drivers may go through `f64`. The top 32 bits, with a sticky bit for the rest, round the same.
 fn f32_from_u64(x: u64) -> f32 {
     let shift = 32u - countLeadingZeros(u32(x >> 32u));
     let top = x >> shift;
-    let rounded = f32(u32(top) | u32((top << shift) != x));
+    let rounded = nearest_f32(u32(top) | u32((top << shift) != x));
     return opaque_f32(bitcast<u32>(rounded) + (shift << FRACTION_BITS_f32));
 }
 

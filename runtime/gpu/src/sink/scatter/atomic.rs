@@ -24,11 +24,11 @@ const USUAL_BINS: usize = 1024;
 const ENOUGH_WORKGROUPS: usize = 1024;
 
 /// How many updates an invocation loads in one turn. A software driver compiles slowly.
-const HARDWARE_LOADS: usize = 8;
+const HARDWARE_LOADS: usize = 4;
 const SOFTWARE_LOADS: usize = 2;
 
 /// Fewer would not pay for the bins.
-const MIN_TURNS: usize = 2;
+const MIN_TURNS: usize = 4;
 
 /// How many loop iterations to allow for one update, with its retries.
 const STEPS_PER_UPDATE: usize = 64;

@@ -29,7 +29,7 @@ fn bin_total(bin: u32) -> Value {
 fn take_turn(first: u32) {
     var indices: array<u32, LOADS>;
     var values: array<Value, LOADS>;
-    @unroll for (var slot = 0u; slot < LOADS; slot++) {
+    for (var slot = 0u; slot < LOADS; slot++) {
         let number = first + slot * WORKGROUP_SIZE;
         @if(ONE_POSITION) let line = number;
         @if(!ONE_POSITION) let line = number / args.positions;
