@@ -1,4 +1,4 @@
-"""Draws the chart of docs/performance.md from its tables: python benches/bench/chart.py"""
+"""Draws the chart from the tables of docs/benchmarks.md: python benches/bench/chart.py"""
 
 from pathlib import Path
 
@@ -16,15 +16,15 @@ SERIES = {
 
 
 def ratios(page: str, heading: str, column: int) -> list[float]:
-    """One column of the table under `heading`, without its mean."""
+    """One column of the table under `heading`, without its summaries."""
     table = page.split(f"### {heading}\n\n")[1].split("\n\n")[0]
     rows = [line.strip("|").split("|") for line in table.splitlines()[2:]]
-    return [float(row[column]) for row in rows if "mean" not in row[0]]
+    return [float(row[column]) for row in rows if "**" not in row[0]]
 
 
 def main() -> None:
     """Writes performance.svg."""
-    page = (DOCS / "performance.md").read_text()
+    page = (DOCS / "benchmarks.md").read_text()
     # These keep the file small, and the same from run to run.
     matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "ufuncs"})
     figure = Figure(figsize=(8, 4), layout="constrained")
