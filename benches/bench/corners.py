@@ -78,7 +78,8 @@ def cpu() -> None:
         for name, work in cpu_rows(dtype):
             if wanted(label := f"{name}, {dtype}"):
                 calls = [partial(work, xp) for xp in (ufuncs, np)]
-                check(label, *(np.nan_to_num(call()) for call in calls), slack=1e4)
+                found, expected = (np.nan_to_num(call()) for call in calls)
+                check(label, found, expected, slack=1e4)
                 ours, theirs = race(calls)
                 ratios.append(theirs / ours)
                 line(label, duration(ours), duration(theirs), ratios[-1])
@@ -93,7 +94,8 @@ def gpu_rows(dtype: str, torch: Any, cupy: Any) -> Iterator[tuple[str, list[Call
         return ufuncs.asarray(array, device="gpu"), on_torch, cupy.asarray(array)
 
     def each(functions: list[Callable[..., Array]], *operands: Any) -> list[Call]:
-        return [partial(*bound) for bound in zip(functions, *operands, strict=True)]
+        rows = zip(functions, *operands, strict=True)
+        return [partial(row[0], *row[1:]) for row in rows]
 
     host = sample(dtype, (0.0, 1.0), (GPU_SIDE**2,), 0)
     x, labels = copies(host), copies((host * (BINS - 1)).astype(np.int64))
