@@ -35,7 +35,7 @@ def in_cache_with_avx2(rows: list[Row]) -> list[float]:
     """The ratios, in a process whose NumPy has been limited to AVX2."""
     ufuncs.set_cpu_level("avx2")
     ufuncs.set_num_threads(1)
-    return [theirs / ours for ours, theirs, _ in (timed(row, IN_CACHE) for row in rows)]
+    return [theirs / ours for ours, theirs in (timed(row, IN_CACHE) for row in rows)]
 
 
 def elementwise() -> None:
@@ -50,7 +50,7 @@ def elementwise() -> None:
         with_avx2 = pool.apply(in_cache_with_avx2, [rows])
     ratios = []
     for row, narrow in zip(rows, with_avx2, strict=True):
-        (small, numpy_small, _), (large, numpy_large, _) = (
+        (small, numpy_small), (large, numpy_large) = (
             timed(row, side) for side in (IN_CACHE, LARGE)
         )
         ratios.append((numpy_small / small, narrow, numpy_large / large))
@@ -61,15 +61,14 @@ def elementwise() -> None:
             line(f"**{name}**", "", first, second, "", third)
 
 
-def timed(row: Row, side: int) -> tuple[float, float, Call]:
-    """Our time, the peer's time, and our call."""
+def timed(row: Row, side: int) -> list[float]:
+    """Our time and the peer's."""
     operands = row.operands(side, lambda array: array)
     peer = getattr(np, row.function, None) or getattr(scipy.special, row.function)
     ours, our_result = row.bind(getattr(ufuncs, row.function), operands)
     theirs, their_result = row.bind(peer, operands)
     check(row, our_result, their_result)
-    our_time, their_time = race([ours, theirs])
-    return our_time, their_time, ours
+    return race([ours, theirs])
 
 
 def scalar_haversine(lat1: float, lon1: float, lat2: float, lon2: float) -> float:
