@@ -8,7 +8,8 @@ use crate::pass::Pass;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Program {
     Store,
-    Fold,
+    FoldAlone,
+    FoldRelay,
     Tree,
     CheckIndices,
     OrderedScatter,

@@ -86,7 +86,7 @@ fn assert_bits(found: &ArrayRef, expected: &[f32], what: std::fmt::Arguments<'_>
     assert_eq!(device.fallback_count(), 0);
 }
 
-const SHAPES: [[usize; 2]; 14] = [
+const SHAPES: [[usize; 2]; 19] = [
     [1, 680],
     [1, 70_001],
     [3, 40_000],
@@ -94,7 +94,12 @@ const SHAPES: [[usize; 2]; 14] = [
     [37, 4097],
     [40, 1000],
     [130, 257],
+    [90, 128],
+    [70, 100],
+    [80, 66],
     [300, 64],
+    [400, 12],
+    [600, 8],
     [257, 65],
     [500, 17],
     [4000, 3],
@@ -246,7 +251,9 @@ fn threads_levels_and_devices_change_no_bit() -> Outcome {
                 sum().all_axes().run()?,
                 sum().axis(0).run()?,
                 sum().axis(1).run()?,
+                add::UFUNC.reduce(&flat.reshape(&[21_000, 100])?).axis(1).run()?,
                 add::UFUNC.accumulate(&flat).run()?,
+                add::UFUNC.accumulate(&x).axis(1).run()?,
             ];
             all.iter().map(|one| one.astype(DType::F64)?.to_vec()).collect()
         };

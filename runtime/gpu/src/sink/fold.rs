@@ -1,8 +1,9 @@
-//! Left folds, with one invocation for each line. They serve reductions and scans alike.
+//! Left folds, with an invocation or a few for each line. They serve reductions and scans alike.
 
 use super::{VECTOR_BYTES, max_steps, partials};
 use crate::pass::{Pass, Role, core_len};
 use crate::recorder::Recorder;
+use crate::shader::Dialect;
 use crate::shader::access::raw_words;
 use crate::split::{Cuts, MAX_ELEMENTS};
 use crate::stage::{Lanes, Program, Stage};
@@ -11,6 +12,10 @@ use crate::{Gpu, Outcome};
 /// How many elements an invocation loads at once, from a long line and from a short one.
 const USUAL_BATCH: usize = 16;
 const SHORT_BATCH: usize = 4;
+
+/// How many lines an invocation of a relay has in flight, and the most that their functions may cost.
+const RELAY_LINES: usize = 2;
+const MAX_RELAY_COST: u32 = 16;
 
 /// A pass below this size is not worth a shader of its own.
 const WORTH_TUNING: usize = 1 << 12;
@@ -58,16 +63,35 @@ pub(super) fn run_parts(
         let batch = batch.min(dialect.copies(pass.cost(dialect)));
         let count = if is_small { 1 } else { lanes(pass).min(batch) };
 
-        let mut stage =
-            Stage::new(pass, Program::Fold, lines.div_ceil(recorder.gpu.workgroup_size()));
+        let (loads, size) = (batch / count, recorder.gpu.workgroup_size());
+        let is_short = loads > 1 && len <= batch;
+        let mut stage;
+        if is_short && count > 1 && can_relay(dialect, pass) {
+            stage =
+                Stage::new(pass, Program::FoldRelay, lines.div_ceil(RELAY_LINES * size / loads));
+            stage.constants.extend([("LOADS", RELAY_LINES), ("LEGS", loads)]);
+        } else {
+            let stages = is_short && stages_outputs(recorder.gpu, pass, count, loads);
+            stage = Stage::new(pass, Program::FoldAlone, lines.div_ceil(size));
+            stage.constants.extend([("LOADS", loads), ("STAGES", stages.into())]);
+        }
+        let rolls = pass.has(Role::Carry) && dialect.copies(pass.cost(dialect)) == 1;
+        stage.constants.push(("ROLLS", rolls.into()));
         stage.len = lines * len;
         stage.lanes = Lanes { count, are_ragged: true, ..stage.lanes };
-        let loads = batch / count;
-        let stages = loads > 1 && len <= batch && stages_outputs(recorder.gpu, pass, count, loads);
-        stage.constants.extend([("LOADS", loads), ("STAGES", stages.into())]);
         stage.arguments.extend([("part_len", len), ("first_carried", first_carried)]);
         recorder.launch(&[stage])
     })
+}
+
+/// Whether a subgroup can pass a short line's total along. That repeats `combine`, on values that mean
+/// nothing too.
+fn can_relay(dialect: &Dialect, pass: &Pass<'_>) -> bool {
+    let mut may_fail = false;
+    pass.for_each_closure(|_, closure| may_fail |= closure.function.profile().defers);
+    dialect.subgroup_size as usize >= USUAL_BATCH
+        && pass.cost(dialect) <= MAX_RELAY_COST
+        && !(may_fail || pass.skips() || pass.has(Role::Start))
 }
 
 /// Whether a scan's only output should pass through workgroup memory, so that stores fill cache lines.

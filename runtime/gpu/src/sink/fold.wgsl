@@ -18,59 +18,59 @@ fn with_carry(carry: Partial, total: Partial) -> State {
     @if(!HAS_CARRY) return total.state;
 }
 
-// Each invocation's outputs, if they fit, and a gap that spreads them over the memory's banks.
-@if(STAGES) var<workgroup> staged: array<array<array<Output, LANES>, LOADS + 1u>, WORKGROUP_SIZE>;
-
-// Each invocation folds one line from the left.
-fn work(workgroup: u32, local: u32) {
-    fold_line(workgroup * WORKGROUP_SIZE + local, local);
-    @if(STAGES) workgroupBarrier();
-    // Neighbouring invocations store neighbouring lanes, whoever computed them.
-    @if(STAGES) @unroll for (var turn = 0u; turn < LOADS; turn++) {
-        let owner = (turn * WORKGROUP_SIZE + local) / LOADS;
-        let line = workgroup * WORKGROUP_SIZE + owner;
-        let bounds = bounds_of(line);
-        let position = bounds.x + local % LOADS * LANES;
-        let live = (1u << min(bounds.y - position, LANES)) - 1u;
-        if position < bounds.y { store_output(line, position, staged[owner][local % LOADS], live); }
-    }
+// The fold of a line up to the end of some lanes, and what a scan stores for each of them.
+struct Folded {
+    total: Partial,
+    @if(HAS_OUTPUT) outputs: array<Output, LANES>,
+    @if(HAS_PREFIX) prefixes: array<State, LANES>,
 }
 
-fn fold_line(line: u32, local: u32) {
-    let bounds = bounds_of(line);
-    if bounds.x == bounds.y { return; }
-    var total: Partial;
-    var carry: Partial;
-    @if(HAS_START) total = Partial(load_start(line), true);
-    @if(HAS_CARRY) carry = Partial(load_carry(line), bounds.x >= args.first_carried);
-
-    for (var first = bounds.x; first < bounds.y; first += LOADS * LANES) {
-        // All loads come before a function's first branch, so that they are in flight together.
-        var inputs: array<array<Input, LANES>, LOADS>;
-        @unroll for (var slot = 0u; slot < LOADS; slot++) {
-            let position = first + slot * LANES;
-            inputs[slot] = load_input(line, select(first, position, position < bounds.y));
-        }
-        @unroll for (var slot = 0u; slot < LOADS; slot++) {
-            let position = first + slot * LANES;
-            if position >= bounds.y { break; }
-            let live = (1u << min(bounds.y - position, LANES)) - 1u;
-            @if(HAS_OUTPUT) var outputs: array<Output, LANES>;
-            @if(HAS_PREFIX) var prefixes: array<State, LANES>;
-            @unroll for (var lane = 0u; lane < LANES; lane++) {
-                var is_taken = lane == 0u || position + lane < bounds.y;
-                @if(SKIPS) is_taken &= is_selected(inputs[slot][lane]);
-                if is_taken {
-                    @if(HAS_PREFIX) prefixes[lane] = with_carry(carry, total);
-                    total = append(total, inputs[slot][lane]);
-                    @if(HAS_OUTPUT) outputs[lane] = finish(with_carry(carry, total));
-                }
-            }
-            @if(STAGES) staged[local][slot] = outputs;
-            @if(HAS_OUTPUT && !STAGES) store_output(line, position, outputs, live);
-            @if(HAS_PREFIX) store_prefix(line, position, prefixes, live);
+// Folds the first `count` lanes, at least one, into `before`.
+@if(!ROLLS) fn fold_lanes(before: Partial, carry: Partial, inputs: array<Input, LANES>, count: u32) -> Folded {
+    var folded: Folded;
+    folded.total = before;
+    @unroll for (var lane = 0u; lane < LANES; lane++) {
+        var is_taken = lane == 0u || lane < count;
+        @if(SKIPS) is_taken &= is_selected(inputs[lane]);
+        if is_taken {
+            @if(HAS_PREFIX) folded.prefixes[lane] = with_carry(carry, folded.total);
+            folded.total = append(folded.total, inputs[lane]);
+            @if(HAS_OUTPUT) folded.outputs[lane] = finish(with_carry(carry, folded.total));
         }
     }
-    @if(HAS_TOTAL) store_total(line, total.state);
-    @if(HAS_RESULT) store_result(line, finish(total.state));
+    return folded;
+}
+
+// The same for one lane, where a second copy of `combine` would take long to compile.
+@if(ROLLS) fn fold_lanes(before: Partial, carry: Partial, inputs: array<Input, 1>, count: u32) -> Folded {
+    let element = as_state(map(inputs[0]));
+    var total = before;
+    var reached = carry.state;
+    for (var turn = zero; turn < 2u; turn++) {
+        let appends = turn == HAS_PREFIX;
+        var left = carry;
+        var right = total.state;
+        if appends { left = total; right = element; } else if !total.is_present { continue; }
+        let merged = merge(left, right);
+        if appends { total = Partial(merged, true); } else { reached = merged; }
+    }
+    @if(HAS_PREFIX) return Folded(total, array(reached));
+    @if(!HAS_PREFIX) return Folded(total, array(finish(reached)));
+}
+
+fn live_lanes(count: u32) -> u32 { return (1u << min(count, LANES)) - 1u; }
+
+fn start_of(line: u32) -> Partial {
+    @if(HAS_START) return Partial(load_start(line), true);
+    @if(!HAS_START) return Partial();
+}
+
+fn carry_of(line: u32, first: u32) -> Partial {
+    @if(HAS_CARRY) return Partial(load_carry(line), first >= args.first_carried);
+    @if(!HAS_CARRY) return Partial();
+}
+
+fn finish_line(line: u32, total: State) {
+    @if(HAS_TOTAL) store_total(line, total);
+    @if(HAS_RESULT) store_result(line, finish(total));
 }

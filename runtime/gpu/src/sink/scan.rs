@@ -11,7 +11,10 @@ use crate::Outcome;
 use crate::pass::{Pass, Role};
 use crate::recorder::Recorder;
 
-pub(super) fn run(recorder: &mut Recorder<'_>, pass: Pass<'_>) -> Outcome {
+pub(super) fn run(recorder: &mut Recorder<'_>, mut pass: Pass<'_>) -> Outcome {
+    // Without a map that does nothing, the elements can share a shader with their totals.
+    let is_state = pass.with_role(Role::Input).map(|input| input.dtype).eq(pass.state());
+    pass.map.take_if(|map| is_state && map.function.is_identity());
     if pass.positions() <= RUN || !pass.accumulators[0].is_reorderable {
         return fold::run(recorder, pass);
     }

@@ -4,22 +4,34 @@
 //! which group of rows. It takes several columns only if it takes all their rows, so what it gathers is a
 //! subtree. Neighbouring invocations take elements that are neighbours in memory.
 
+use std::ops::Range;
+
 use ufunc_plan::association::{BLOCK, LANES};
+use ufunc_plan::job::Operand;
 
 use super::{VECTOR_BYTES, max_steps};
 use crate::Gpu;
 use crate::pass::{Pass, Role, core_len};
+use crate::shader::Dialect;
 use crate::shader::access::raw_words;
 use crate::stage::{Lanes, Program, Stage};
 
 /// How many loads an invocation has in flight together.
 const LOADS_AT_ONCE: usize = 4;
 
+/// Twice as many pay for a long line whose `combine` is a few operations. They would slow a plain sum, and
+/// the compilation of anything costlier.
+const LONG_LINE: usize = 1 << 12;
+const COSTS_OF_EXTREMES: Range<u32> = 4..16;
+
+/// How many bytes of a short line one invocation loads, from neighbouring columns or from two rows.
+const NEAR_BYTES: usize = 64;
+
 /// One invocation takes a contiguous line of up to this length, for which merging would cost more.
 const SHORT_LINE: usize = 16;
 
 /// How many loads it makes in all. Fewer would not pay for the merging, and more need a deeper stack.
-const USUAL_LOADS: usize = 16;
+const USUAL_LOADS: usize = 32;
 const MAX_LOADS: usize = 64;
 
 /// The same for a segment. This many keep the segments that need passes of their own rare.
@@ -60,7 +72,7 @@ enum Direction {
     Across,
     /// Neighbouring columns, which stay apart until all rows are combined.
     Along,
-    /// The same where there is one row or the order is free, so that they can be combined at once.
+    /// The same where a load has all rows or the order is free, so that they can be combined at once.
     Folded,
 }
 
@@ -69,6 +81,8 @@ enum Direction {
 pub(super) struct Tiling {
     extent: Extent,
     direction: Direction,
+    /// Whether lines have two rows, which each load combines, so that they count as one.
+    has_two_rows: bool,
     lanes: usize,
     loads_at_once: usize,
     /// The loads that cover a row, and the rows, of the longest line.
@@ -109,20 +123,26 @@ impl Tiling {
         if direction != Direction::Across {
             lanes = if LANES / lanes > size { 1 } else { lanes.min(extent.columns) };
         }
-        let direction =
-            if lanes == 1 && direction == Direction::Along { Direction::Folded } else { direction };
+        let has_two_rows =
+            direction == Direction::Along && lanes > 1 && extent.longest <= 2 * LANES;
+        let folds = direction == Direction::Along && (lanes == 1 || has_two_rows);
+        let direction = if folds { Direction::Folded } else { direction };
+        let rows_at_once = 1 + usize::from(has_two_rows);
         let [width, step] = if direction == Direction::Across { [lanes, 1] } else { [1, lanes] };
-        let mut loads_at_once =
-            if is_small && gpu.dialect.software { 1 } else { LOADS_AT_ONCE.min(copies / lanes) };
+        let mut loads_at_once = if is_small && gpu.dialect.software {
+            1
+        } else {
+            loads_in_flight(pass, extent, &gpu.dialect).min(copies / lanes) / rows_at_once
+        };
         let row_loads = (if is_cut { LANES } else { extent.longest.next_power_of_two() })
             .min(extent.columns)
             / step;
-        let rows = extent.longest.div_ceil(LANES).next_power_of_two();
+        let rows = extent.longest.div_ceil(rows_at_once * LANES).next_power_of_two();
         let loads =
             if is_cut { extent.usual.next_power_of_two().min(BLOCK) } else { row_loads * rows };
 
         let most = if direction == Direction::Folded { SHORT_LINE } else { 2 * loads_at_once };
-        let fits = lanes * loads <= most.min(copies);
+        let fits = rows_at_once * lanes * loads <= most.min(copies);
         let is_short = !is_small && !is_cut && rows == 1 && (loads <= loads_at_once || fits);
         if is_short {
             loads_at_once = loads;
@@ -131,14 +151,16 @@ impl Tiling {
         let share =
             (elements / lanes / (ENOUGH_WORKGROUPS * size)).clamp(LOADS_AT_ONCE, USUAL_LOADS);
         let wanted = (loads >> share.ilog2()).max(1);
+        let near_loads = (NEAR_BYTES / (lanes * widest_input(pass, pass.last_axis()).unwrap_or(4)))
+            .clamp(1, SHORT_LINE);
         let wanted = match direction {
             Direction::Across => {
                 let neighbours = (pass.shape[pass.outer - 1] / lanes).next_power_of_two();
                 wanted.min(size / neighbours.min(MIN_LINES))
             }
             Direction::Along => wanted.max(row_loads),
-            // An invocation's columns lie within 32 bytes, or it would use too little of each cache line.
-            Direction::Folded => wanted.max(row_loads.min(loads) / if lanes > 1 { 2 } else { 4 }),
+            // An invocation's columns lie close together, or it would use too little of each cache line.
+            Direction::Folded => wanted.max(row_loads.min(loads) * rows_at_once / near_loads),
         };
         let can_share = state_bytes <= room;
         let sharers =
@@ -150,6 +172,7 @@ impl Tiling {
         Tiling {
             extent,
             direction,
+            has_two_rows,
             lanes,
             loads_at_once,
             row_loads,
@@ -200,7 +223,7 @@ impl Tiling {
     /// Into how many groups of columns, each with workgroups of its own, the lines should be cut.
     pub fn column_groups_wanted(&self, pass: &Pass<'_>) -> usize {
         let for_occupancy = (ENOUGH_WORKGROUPS / pass.lines().div_ceil(self.lines()))
-            .min(self.loads() / (2 * USUAL_LOADS));
+            .min(self.loads() / USUAL_LOADS);
         let groups = for_occupancy.max(self.loads() / self.max_loads).clamp(1, self.row_loads);
         if self.rows > 1 { 1 << groups.ilog2() } else { 1 }
     }
@@ -219,6 +242,7 @@ impl Tiling {
             ("STATES", if direction == Direction::Folded { 1 } else { lanes }),
             ("FOLDS_FIRST", (direction == Direction::Folded && lanes > 1).into()),
             ("FOLDS_LAST", (direction == Direction::Along).into()),
+            ("TWO_ROWS", self.has_two_rows.into()),
             ("LOADS", loads_at_once),
             ("DEPTH", if self.is_short { 0 } else { depth }),
             ("SHARES", (self.can_share && !self.is_short).into()),
@@ -255,6 +279,26 @@ fn state_bytes(pass: &Pass<'_>) -> usize {
     end.next_multiple_of(sizes.max().unwrap_or(4))
 }
 
+/// How many loads an invocation has in flight together.
+fn loads_in_flight(pass: &Pass<'_>, extent: Extent, dialect: &Dialect) -> usize {
+    let is_plain = pass.map.is_none_or(|map| map.function.is_identity());
+    let pays = is_plain
+        && extent.usual >= LONG_LINE
+        && !dialect.compiles_slowly()
+        && COSTS_OF_EXTREMES.contains(&pass.cost(dialect));
+    LOADS_AT_ONCE << u32::from(pays)
+}
+
+fn moving_inputs<'a>(pass: &'a Pass<'_>, axis: usize) -> impl Iterator<Item = &'a Operand> {
+    pass.with_role(Role::Input)
+        .filter(move |input| input.slot().is_some() && input.strides[axis] != 0)
+}
+
+/// The size of the widest element in memory that differs along `axis`.
+fn widest_input(pass: &Pass<'_>, axis: usize) -> Option<usize> {
+    moving_inputs(pass, axis).map(|input| input.dtype.size()).max()
+}
+
 /// How many lanes fill a vector of the widest input. All are present or none is.
 fn vector_lanes(pass: &Pass<'_>, direction: Direction) -> usize {
     let axis = if direction == Direction::Across { pass.outer - 1 } else { pass.last_axis() };
@@ -263,11 +307,9 @@ fn vector_lanes(pass: &Pass<'_>, direction: Direction) -> usize {
         Direction::Across => bounds.all(|bounds| bounds.strides[axis] == 0),
         _ => !pass.has(Role::Bounds),
     };
-    let moving = pass
-        .with_role(Role::Input)
-        .filter(|input| input.slot().is_some() && input.strides[axis] != 0);
-    let widest = moving.clone().map(|input| input.dtype.size()).max();
-    let is_contiguous = moving.clone().any(|input| input.strides[axis] == core_len(input) as isize);
+    let widest = widest_input(pass, axis);
+    let is_contiguous =
+        moving_inputs(pass, axis).any(|input| input.strides[axis] == core_len(input) as isize);
     if pass.skips() || !share_bounds || (widest.is_some() && !is_contiguous) {
         return 1;
     }

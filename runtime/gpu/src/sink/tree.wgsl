@@ -25,13 +25,22 @@ fn total_of(lanes: array<State, LANES>) -> State {
     return nodes[2u * LANES - 2u];
 }
 
-fn mapped(inputs: array<Input, LANES>, is_inside: bool) -> Partial {
-    var is_present = is_inside;
-    @if(SKIPS) is_present &= is_selected(inputs[0]);
+// The lanes at one position, and if a line is `TWO_ROWS`, those below them.
+struct Load {
+    inputs: array<Input, LANES>,
+    is_inside: bool,
+    @if(TWO_ROWS) below: array<Input, LANES>,
+    @if(TWO_ROWS) has_below: bool,
+}
+
+fn mapped(load: Load) -> Partial {
+    var is_present = load.is_inside;
+    @if(SKIPS) is_present &= is_selected(load.inputs[0]);
     @if(MAY_FAIL) if !is_present { return Partial(); }
     var states: array<State, LANES>;
     @unroll for (var lane = 0u; lane < LANES; lane++) {
-        states[lane] = as_state(map(inputs[lane]));
+        states[lane] = as_state(map(load.inputs[lane]));
+        @if(TWO_ROWS) if load.has_below { states[lane] = combine(states[lane], as_state(map(load.below[lane]))); }
     }
     @if(FOLDS_FIRST) return Partial(array(total_of(states)), is_present);
     @if(!FOLDS_FIRST) return Partial(states, is_present);
@@ -44,18 +53,21 @@ struct Subtree { line: u32, first: u32, end: u32, row_bits: u32, loads: u32 }
 // Combines `LOADS` loads of a subtree, from load number `start` on, pairwise.
 fn gather_loads(subtree: Subtree, start: u32) -> Partial {
     // All loads come before a function's first branch, so that they are in flight together.
-    var inputs: array<array<Input, LANES>, LOADS>;
-    var is_inside: array<bool, LOADS>;
+    var loads: array<Load, LOADS>;
     @unroll for (var slot = 0u; slot < LOADS; slot++) {
         let column = (start + slot) >> subtree.row_bits;
         let row = start + slot - (column << subtree.row_bits);
         let position = subtree.first + row * ROW_LEN + column * STEP;
-        is_inside[slot] = (slot < subtree.loads) & (position < subtree.end);
-        inputs[slot] = load_input(subtree.line, select(subtree.first, position, is_inside[slot]));
+        let is_inside = (slot < subtree.loads) & (position < subtree.end);
+        let inputs = load_input(subtree.line, select(subtree.first, position, is_inside));
+        @if(!TWO_ROWS) loads[slot] = Load(inputs, is_inside);
+        @if(TWO_ROWS) let has_below = is_inside & (position + ROW_LEN < subtree.end);
+        @if(TWO_ROWS) let below = load_input(subtree.line, select(subtree.first, position + ROW_LEN, has_below));
+        @if(TWO_ROWS) loads[slot] = Load(inputs, is_inside, below, has_below);
     }
     var nodes: array<Partial, 2u * LOADS>;
     @unroll for (var slot = 0u; slot < LOADS; slot++) {
-        nodes[slot] = mapped(inputs[slot], is_inside[slot]);
+        nodes[slot] = mapped(loads[slot]);
     }
     @unroll for (var node = 1u; node < LOADS; node++) {
         nodes[LOADS + node - 1u] = merge(nodes[2u * node - 2u], nodes[2u * node - 1u], STATES);
@@ -70,9 +82,10 @@ fn gather_loads(subtree: Subtree, start: u32) -> Partial {
     for (var turn = 0u; turn * LOADS < subtree.loads; turn++) {
         total = gather_loads(subtree, turn * LOADS);
         let complete = countTrailingZeros(~turn);
+        // A jump keeps the driver from computing every level and selecting.
         @if(UNROLLS) @unroll for (var level = 0u; level < DEPTH; level++) {
-            if level < complete { total = merge(pending[level], total, STATES); }
-            if level == complete { pending[level] = total; }
+            if level == complete { pending[level] = total; continue; }
+            total = merge(pending[level], total, STATES);
         }
         @if(!UNROLLS) for (var level = 0u; level < complete; level++) {
             total = merge(pending[level], total, STATES);
@@ -156,7 +169,7 @@ fn own_bits(count: u32, shared_bits: u32) -> u32 {
     var total: Partial;
     if bounds.x < bounds.y {
         let len = bounds.y - bounds.x;
-        let row_bits = own_bits((len + ROW_LEN - 1u) / ROW_LEN, args.row_bits);
+        let row_bits = own_bits((len - 1u) / (ROW_LEN << TWO_ROWS) + 1u, args.row_bits);
         let column_bits = own_bits(min(len, args.columns) / STEP, args.column_bits);
         let row = ((local & rows) >> args.row_shift) << row_bits;
         let column = ((local & columns) >> args.column_shift) << column_bits;

@@ -77,11 +77,16 @@ impl Writer<'_> {
     fn define_accumulators(&mut self, outputs: &[DType]) {
         let pass = self.pass;
         self.define_struct("State", pass.state());
-        if self.dialect.subgroup_size > 0 && self.stage.program == Program::Tree {
-            let shuffled = |(raw, _): Raw| format!("subgroupShuffleDown({raw}, distance)");
+        let shuffle = match self.stage.program {
+            Program::Tree => Some(("shuffle_down", "subgroupShuffleDown")),
+            Program::FoldRelay => Some(("shuffle_up", "subgroupShuffleUp")),
+            _ => None,
+        };
+        if let Some((name, builtin)) = shuffle.filter(|_| self.dialect.subgroup_size > 0) {
+            let shuffled = |(raw, _): Raw| format!("{builtin}({raw}, distance)");
             let all = list(members("state", pass.state()).into_iter().map(shuffled));
             self.line(format!(
-                "fn shuffle_down(state: State, distance: u32) -> State {{ return State({all}); }}"
+                "fn {name}(state: State, distance: u32) -> State {{ return State({all}); }}"
             ));
         }
         let is_reorderable = pass.accumulators[0].is_reorderable;

@@ -11,7 +11,7 @@
 //! | `is_selected(input)` | whether the mask leaves the element in |
 //! | `map(input)` | an `Output` in a store, and otherwise an `Element` |
 //! | `combine(state, element)`, `combine_start(start, total)`, `finish(state)` | those of all accumulators |
-//! | `shuffle_down(state, distance)` | that of a later invocation of the subgroup, if `SUBGROUP_SIZE` is not 0 |
+//! | `shuffle_down`, `shuffle_up(state, distance)` | that of a later or an earlier invocation of the subgroup, if `SUBGROUP_SIZE` is not 0 |
 //! | `HAS_START`, `HAS_CARRY`… | whether the pass has that role |
 //! | `SKIPS` | whether the mask makes elements absent |
 //! | `MAY_FAIL` | whether a function has loops or assertions, and so must see only live elements |
@@ -111,9 +111,15 @@ impl Writer<'_> {
         self.define_transfers();
         match self.stage.program {
             Program::Store => self.include(include_str!("../sink/store.wgsl")),
-            Program::Fold => self.include(concat!(
+            Program::FoldAlone => self.include(concat!(
                 include_str!("../sink/bounds.wgsl"),
-                include_str!("../sink/fold.wgsl")
+                include_str!("../sink/fold.wgsl"),
+                include_str!("../sink/fold_alone.wgsl")
+            )),
+            Program::FoldRelay => self.include(concat!(
+                include_str!("../sink/bounds.wgsl"),
+                include_str!("../sink/fold.wgsl"),
+                include_str!("../sink/fold_relay.wgsl")
             )),
             Program::Tree => self.include(concat!(
                 include_str!("../sink/bounds.wgsl"),
