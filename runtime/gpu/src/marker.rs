@@ -62,8 +62,9 @@ pub(super) fn dropped() -> Fault {
 #[test]
 fn a_pass_that_never_ended_fails_the_device() {
     let withheld = wgpu::Features::PASSTHROUGH_SHADERS | wgpu::Features::SHADER_F64;
+    let is_required = std::env::var_os("UFUNC_REQUIRE_GPU").is_some_and(|value| value == "1");
     let gpu = match (crate::Restrictions { withheld, ..Default::default() }).open() {
-        Err(ufunc_plan::Error::NoGpu) if std::env::var_os("UFUNC_REQUIRE_GPU").is_none() => {
+        Err(ufunc_plan::Error::NoGpu) if !is_required => {
             use std::io::Write;
             _ = writeln!(std::io::stderr(), "skipped the marker: there is no adapter");
             return;

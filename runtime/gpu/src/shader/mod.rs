@@ -98,9 +98,10 @@ impl Shader {
             uses_int64: names.contains("u64") || names.contains("i64"),
         };
         let header = self.header(&linked, dialect);
+        let functions = self.linker.text();
+        let functions = if dialect.software { &in_short_runs(functions) } else { functions };
         linked.wgsl =
-            [&header, &primitives, "\n", self.linker.text(), &self.text, &entry_point(dialect)]
-                .concat();
+            [&header, &primitives, "\n", functions, &self.text, &entry_point(dialect)].concat();
         linked
     }
 
@@ -140,6 +141,23 @@ impl Shader {
         lines.push("var<private> zero: u32;\n\n".into());
         lines.join("\n")
     }
+}
+
+/// `functions` with a branch that does nothing after each run of statements. To inline a call, Mesa moves
+/// all the straight-line code before it, which would take time in the square of a body's length.
+fn in_short_runs(functions: &str) -> String {
+    const MAX_RUN: usize = 64;
+    let (mut text, mut run) = (String::new(), 0);
+    for line in functions.split_inclusive('\n') {
+        run = if line.starts_with("fn ") { 0 } else { run + 1 };
+        if run > MAX_RUN && line.trim_start().starts_with("let ") {
+            // An empty one would not reach the driver.
+            text += "    if false { zero = 0u; }\n";
+            run = 0;
+        }
+        text += line;
+    }
+    text
 }
 
 fn entry_point(dialect: &Dialect) -> String {

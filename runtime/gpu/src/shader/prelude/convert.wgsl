@@ -3,10 +3,9 @@
 // `NoContraction` does not stop a driver from merging two conversions, so each ends in a barrier.
 fn F_from_i32(x: i32) -> F { return hide_F(F(x)); }
 
-@if(!precise)
 fn f32_from_u32(x: u32) -> f32 { return hide_f32(nearest_f32(x)); }
 
-fn F_from_u32(x: u32) -> F { return hide_F(F(x)); }
+fn f64_from_u32(x: u32) -> f64 { return hide_f64(f64(x)); }
 
 @if(precise)
 fn nearest_f32(x: u32) -> f32 { return f32(x); }
