@@ -42,8 +42,9 @@ def histogram(
         # Equal bins depend only on the dtype and the extremes, so the samples can stay put.
         extremes = _extremes(samples) if range is None else np.empty(0, samples.dtype)
         edges = np.histogram_bin_edges(extremes, operator.index(bins), range)  # type: ignore[arg-type]
-    edges = asarray(edges, device=samples.device)
-    return wrap(_native._histogram(samples, edges, weights)), wrap(edges)
+    # The edges are checked on the host, and to read them back from a GPU would wait for it.
+    counts = _native._histogram(samples, asarray(edges), weights)
+    return wrap(counts), wrap(asarray(edges, device=samples.device))
 
 
 def _together(*operands: ArrayLike | None) -> tuple[list[Any], Callable[[Any], Any]]:

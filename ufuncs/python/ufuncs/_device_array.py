@@ -110,7 +110,7 @@ class DeviceArray(_native.DeviceView, NDArrayOperatorsMixin):
         """The only element, as a Python number. It waits for the GPU."""
         if self.size != 1:
             raise ValueError(f"an array of shape {self.shape} is not one number")
-        return np.asarray(self).item()
+        return _native._copy(self, False).item()
 
     def __setitem__(self, key: Any, value: ArrayLike) -> None:
         target = self._view(key)
