@@ -36,6 +36,22 @@ fn takes_slices_vectors_and_views() -> Outcome {
 }
 
 #[test]
+fn a_contiguous_array_can_start_anywhere_in_a_cache_line() -> Outcome {
+    let values = Vec::from_iter(0..3000_i32);
+    for start in 0..16 {
+        let (x, mut out) = (&values[start..][..2900], vec![-1; 3000]);
+        add::with(x, &values[..2900]).run_into(&mut out[start..][..2900])?;
+        add::assign(&mut out[start..][..2900], 7)?;
+        let expected = (0..3000_usize).map(|at| match at.checked_sub(start) {
+            Some(index @ ..2900) => (at + index + 7) as i32,
+            _ => -1,
+        });
+        assert_eq!(out, Vec::from_iter(expected));
+    }
+    Ok(())
+}
+
+#[test]
 fn a_number_reaches_every_element_of_a_contiguous_array() -> Outcome {
     for len in [1, 511, 512, 513, 5000] {
         let mut values = Vec::from_iter((1..=len).map(|value| value as f32));

@@ -10,30 +10,30 @@ use ufunc_kernel::table::{Context, Kernel, Status};
 
 use super::level::Supported;
 
-/// Defines a kernel that maps each element with `$each`, or above the baseline all with `$f16c`.
+/// Defines a kernel that maps each element with `$each`, or above the baseline all with the function for
+/// its level.
 macro_rules! kernel {
-    ($name:ident, $each:expr $(, $f16c:path)?) => {
+    ($name:ident, $each:expr $(, $level:ident => $all:path)*) => {
         unsafe extern "C-unwind" fn $name(context: &Context, operands: *const *mut u8, len: usize) -> Status {
             // SAFETY: the conditions of a kernel. Every level above the baseline has F16C.
             unsafe {
                 let source = from_raw_parts((*operands).cast(), len);
                 let target = from_raw_parts_mut((*operands.add(1)).cast(), len);
-                $(
-                    #[cfg(target_arch = "x86_64")]
-                    if context.level > ufunc_kernel::table::Level::Baseline {
-                        $f16c(source, target);
-                        return Status::OK;
-                    }
-                )?
-                map(Supported::new(context.level), source, target, $each);
+                match context.level {
+                    $(
+                        #[cfg(target_arch = "x86_64")]
+                        ufunc_kernel::table::Level::$level => $all(source, target),
+                    )*
+                    level => map(Supported::new(level), source, target, $each),
+                }
             }
             Status::OK
         }
     };
 }
 
-kernel!(widen_f16, |bits| f16::from_bits(bits).to_f32(), f16c::widen);
-kernel!(narrow_f16, |value| f16::from_f32(value).to_bits(), f16c::narrow);
+kernel!(widen_f16, |bits| f16::from_bits(bits).to_f32(), Avx2 => f16c::widen_8, Avx512 => f16c::widen_16);
+kernel!(narrow_f16, |value| f16::from_f32(value).to_bits(), Avx2 => f16c::narrow_8, Avx512 => f16c::narrow_16);
 kernel!(widen_bf16, |bits: u16| f32::from_bits(u32::from(bits) << 16));
 kernel!(narrow_bf16, round_to_bf16);
 
@@ -73,7 +73,8 @@ fn map<A: Copy, B>(
 #[cfg(target_arch = "x86_64")]
 mod f16c {
     use std::arch::x86_64::{
-        __m128i, __m256, _MM_FROUND_TO_NEAREST_INT, _mm256_cvtph_ps, _mm256_cvtps_ph,
+        _MM_FROUND_TO_NEAREST_INT as NEAREST, _mm256_cvtph_ps, _mm256_cvtps_ph, _mm512_cvtph_ps,
+        _mm512_cvtps_ph,
     };
 
     use bytemuck::{Pod, cast};
@@ -81,22 +82,30 @@ mod f16c {
     use super::{MaybeUninit, zip};
 
     #[target_feature(enable = "avx2,f16c")]
-    pub fn widen(source: &[u16], target: &mut [MaybeUninit<f32>]) {
-        in_eights(source, target, |bits| cast(_mm256_cvtph_ps(cast::<_, __m128i>(bits))));
+    pub fn widen_8(source: &[u16], target: &mut [MaybeUninit<f32>]) {
+        in_vectors::<_, _, 8>(source, target, |bits| cast(_mm256_cvtph_ps(cast(bits))));
     }
 
     #[target_feature(enable = "avx2,f16c")]
-    pub fn narrow(source: &[f32], target: &mut [MaybeUninit<u16>]) {
-        in_eights(source, target, |values| {
-            cast(_mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(cast::<_, __m256>(values)))
-        });
+    pub fn narrow_8(source: &[f32], target: &mut [MaybeUninit<u16>]) {
+        in_vectors::<_, _, 8>(source, target, |all| cast(_mm256_cvtps_ph::<NEAREST>(cast(all))));
+    }
+
+    #[target_feature(enable = "avx512f")]
+    pub fn widen_16(source: &[u16], target: &mut [MaybeUninit<f32>]) {
+        in_vectors::<_, _, 16>(source, target, |bits| cast(_mm512_cvtph_ps(cast(bits))));
+    }
+
+    #[target_feature(enable = "avx512f")]
+    pub fn narrow_16(source: &[f32], target: &mut [MaybeUninit<u16>]) {
+        in_vectors::<_, _, 16>(source, target, |all| cast(_mm512_cvtps_ph::<NEAREST>(cast(all))));
     }
 
     #[inline(always)]
-    fn in_eights<A: Pod, B: Pod>(
+    fn in_vectors<A: Pod, B: Pod, const N: usize>(
         source: &[A],
         target: &mut [MaybeUninit<B>],
-        f: impl Fn([A; 8]) -> [B; 8],
+        f: impl Fn([A; N]) -> [B; N],
     ) {
         let ((source, source_tail), (target, target_tail)) =
             (source.as_chunks(), target.as_chunks_mut());
@@ -104,7 +113,7 @@ mod f16c {
             *to = f(from).map(MaybeUninit::new);
         }
         if !source_tail.is_empty() {
-            let mut padded = [A::zeroed(); 8];
+            let mut padded = [A::zeroed(); N];
             padded[..source_tail.len()].copy_from_slice(source_tail);
             zip(f(padded), target_tail).for_each(|(value, to)| _ = to.write(value));
         }

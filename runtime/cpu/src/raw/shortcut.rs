@@ -11,12 +11,17 @@ use ufunc_kernel::table::{Context, Definition, Kernel, Loop, RawParam, Status};
 use ufunc_plan::job::Param;
 use ufunc_plan::{DType, Error, Function, OnStack, Scalar};
 
+use super::allocation::ALIGNMENT;
 use super::level::Supported;
 use super::strided;
 use crate::cost;
 
 /// A longer call does not notice the planning, and may gain from a plan.
 const MAX_LEN: usize = 1 << 20;
+
+/// A shorter call, or a costlier loop, would lose more to a call for the first few elements than it gains.
+const MIN_ALIGNED_LEN: usize = 2048;
+const MAX_ALIGNED_COST: u32 = 16;
 
 /// Copies of a number, which the kernel reads again for each block of the other operands.
 #[repr(C, align(64))]
@@ -123,22 +128,38 @@ impl Shortcut {
                 }
             });
         }
-        let mut left = len;
+        let (mut left, mut count) = (len, self.unaligned_head(operands).unwrap_or(len).min(block));
         loop {
             // SAFETY: the caller's promises, and `new` chose a kernel that suits the overlap.
-            let status = unsafe { kernel(&context, pointers.as_ptr(), block.min(left)) };
+            let status = unsafe { kernel(&context, pointers.as_ptr(), count) };
             if status != Status::OK {
                 return Err(crate::assertion([&Function::Loop(definition, selected)], status));
             }
-            if left <= block {
+            left -= count;
+            if left == 0 {
                 return Ok(());
             }
-            left -= block;
             for (pointer, operand) in zip(&mut *pointers, operands) {
                 if let Run::Elements(dtype, _) = operand {
-                    *pointer = pointer.wrapping_add(block * dtype.size());
+                    *pointer = pointer.wrapping_add(count * dtype.size());
                 }
             }
+            count = left.min(block);
         }
+    }
+
+    /// How many elements come before a cache line starts in the widest operand, or in the last of several.
+    /// Vectors that straddle two lines take up to twice as long, and stores suffer most.
+    #[inline]
+    fn unaligned_head(&self, operands: &[Run]) -> Option<usize> {
+        if self.len < MIN_ALIGNED_LEN || self.selected.code.profile().cost > MAX_ALIGNED_COST {
+            return None;
+        }
+        let runs = operands.iter().filter_map(|operand| match *operand {
+            Run::Elements(dtype, start) => Some((dtype.size(), start.addr())),
+            Run::Number(_) => None,
+        });
+        let (size, start) = runs.max_by_key(|&(size, _)| size)?;
+        Some(start.wrapping_neg() % ALIGNMENT / size).filter(|&head| head > 0)
     }
 }

@@ -4,6 +4,7 @@ mod direct;
 mod segments;
 mod tree;
 
+use std::cell::LazyCell;
 use std::iter::zip;
 use std::ops::Range;
 
@@ -99,7 +100,7 @@ pub fn run(host: Host<'_>, job: &Job, reduce: &Reduce) -> Outcome {
         (units_in_task.div_ceil(segments.len()), units_in_task.min(segments.len()));
     let across = segments.len().div_ceil(width);
     tasks::share(host, threads, tiles.len().div_ceil(height) * across, |scratch, tasks| {
-        let reducer = Reducer::new(scratch, job, reduce, threads);
+        let reducer = LazyCell::new(|| Reducer::new(scratch, job, reduce, threads));
         for task in tasks {
             let lines = tiling.lines(chunk(&tiles, height, task / across));
             let segments = chunk(&segments, width, task % across);
