@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-FAMILIES = "arithmetic,comparison,exponential,trigonometric"
+FAMILIES = "arithmetic,comparison,exponential,powers,trigonometric"
 REGISTERS = {"avx2": "ymm", "avx512": "zmm"}
 
 # A kernel, and an instruction that it must apply to whole registers.
@@ -27,6 +27,9 @@ KERNELS = {
     "sin_f64_to_f64": r"vfmadd\d+pd",
     # Only its rare branch shifts each element by a count of its own.
     "tan_f32_to_f32": "vpsllvd",
+    # These read their tables from registers.
+    "power_f32_f32_to_f32": r"vperm(t2|i2)?(d|ps)",
+    "power_f64_f64_to_f64": r"vperm(t2|i2)?(d|ps|q|pd)",
     "arcsin_f32_to_f32": r"vfmadd\d+ps",
     "arctan2_f64_f64_to_f64": r"vfmadd\d+pd",
     "exp_c128_to_c128": r"vfmadd\d+pd",
@@ -71,14 +74,21 @@ def disassemble() -> dict[str, str]:
     return dict(re.findall(r"^[0-9a-f]+ <(.*)>:\n((?:.+\n)*)", text, re.MULTILINE))
 
 
+def code_of(functions: dict[str, str], kernel: str, kinds: str, level: str) -> str:
+    """The code of a kernel's loops of some kinds, which `levels.rs` numbers."""
+    name = re.compile(rf"::Kernel_{kernel} as .*Levels<{kinds}.*::{level}\b")
+    return "".join(body for symbol, body in functions.items() if name.search(symbol))
+
+
 def main() -> None:
     """Fails if any kernel lacks its instruction at either level."""
     functions = disassemble()
     scalar = []
     for kernel, instruction in KERNELS.items():
         for level, register in REGISTERS.items():
-            name = re.compile(rf"::Kernel_{kernel} as .*Levels<0.*::{level}\b")
-            code = "".join(body for symbol, body in functions.items() if name.search(symbol))
+            kinds = [code_of(functions, kernel, kind, level) for kind in ("[56]", "0")]
+            # A kernel that goes in batches leaves only the odd elements to its plain loop.
+            code = kinds[0] or kinds[1]
             if not re.search(rf"\b{instruction}\s.*%{register}", code):
                 scalar.append(f"{kernel} at {level}" + ("" if code else " (not found)"))
     if scalar:

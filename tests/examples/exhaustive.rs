@@ -31,6 +31,7 @@ impl Reference {
         Some(Reference::Smooth(match name {
             "sin" => return Some(Reference::Sinusoid(f64::sin, f64::cos)),
             "cos" => return Some(Reference::Sinusoid(f64::cos, |x| -x.sin())),
+            "tan" => f64::tan,
             "exp" => |x| x.clamp(-200.0, 200.0).exp(),
             "exp2" => |x| x.clamp(-200.0, 200.0).exp2(),
             "expm1" => |x| x.clamp(-200.0, 200.0).exp_m1(),

@@ -75,14 +75,14 @@ fn list<T, D: Display>(items: &[T], describe: impl Fn(&T) -> D) -> String {
 }
 
 fn signature(Signature { generics, arguments, result, symbol, facts }: &Signature) -> String {
-    let Facts { asserts, has_lanes, obstacle } = facts;
+    let Facts { asserts, loops, looks_up, obstacle } = facts;
     let obstacle = match obstacle {
         Some(Obstacle::ComputedStore) => "store",
         Some(Obstacle::LongArray) => "array",
         None => "none",
     };
     format!(
-        "{symbol} {asserts} {has_lanes} {obstacle} {} {} {}",
+        "{symbol} {asserts} {loops} {looks_up} {obstacle} {} {} {}",
         list(generics, words),
         list(arguments, words),
         words(result)
@@ -124,7 +124,8 @@ impl Reader<'_> {
             symbol: self.word()?,
             facts: Facts {
                 asserts: self.word()?,
-                has_lanes: self.word()?,
+                loops: self.word()?,
+                looks_up: self.word()?,
                 obstacle: match self.0.next()? {
                     "store" => Some(Obstacle::ComputedStore),
                     "array" => Some(Obstacle::LongArray),

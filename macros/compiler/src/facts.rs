@@ -1,7 +1,7 @@
 //! What callers must know about a function's code, beyond its types.
 
 use crate::ast::{Invocation, Role};
-use crate::ir::{self, Code, MAX_REGISTER_ARRAY, Obstacle, Shape, Statement, ValueId};
+use crate::ir::{self, Code, MAX_REGISTER_ARRAY, Obstacle, Op, Shape, Statement, ValueId};
 use crate::library;
 use crate::parse::name_of;
 use crate::program::Instance;
@@ -10,13 +10,18 @@ use crate::report::{Report, Site};
 /// The helpers of the maths library that have a loop on their common path. None asserts.
 const LOOPING_HELPERS: &[&str] = &["saturating_pow", "overflowing_pow", "ilog"];
 
+/// Those that read a register table there, each with its module.
+const LOOKUP_HELPERS: &[(&str, &str)] = &[("real", "powf"), ("complex", "expf")];
+
 /// They cover the function's callees too.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Facts {
     /// Whether an assertion can fail. If so, its scalar form returns a `Result`.
     pub asserts: bool,
     /// Whether its common path has a loop, and it has a [`LanesForm`](ir::LanesForm) to run that.
-    pub has_lanes: bool,
+    pub loops: bool,
+    /// Whether it has that form without a loop, to read small constant tables.
+    pub looks_up: bool,
     /// What keeps its common path from vectorising.
     pub obstacle: Option<Obstacle>,
 }
@@ -31,15 +36,20 @@ pub enum Cause {
 }
 
 impl Facts {
-    pub fn of_library(name: &str) -> Facts {
-        Facts { has_lanes: LOOPING_HELPERS.contains(&name), ..Facts::default() }
+    pub fn of_library(module: &str, name: &str) -> Facts {
+        let looks_up = LOOKUP_HELPERS.contains(&(module, name));
+        Facts { loops: LOOPING_HELPERS.contains(&name), looks_up, ..Facts::default() }
+    }
+
+    pub fn has_lanes(self) -> bool {
+        self.loops || self.looks_up
     }
 
     pub fn of(code: &Code, is_ufunc: bool) -> (Facts, Option<Cause>) {
         let Code { function, callees } = code;
         let path = ir::common_path(&function.body);
         let loops = path.iter().any(|statement| match statement {
-            Statement::Call { callee, .. } => callees[*callee].facts.has_lanes,
+            Statement::Call { callee, .. } => callees[*callee].facts.loops,
             other => matches!(other, Statement::Loop(_)),
         });
         let own = if loops {
@@ -56,7 +66,16 @@ impl Facts {
         let (obstacle, cause) = own.or_else(|| path.iter().find_map(inherited)).unzip();
         let asserts =
             callees.iter().any(|callee| callee.facts.asserts) || !function.assertions().is_empty();
-        (Facts { asserts, has_lanes: loops && own.is_none(), obstacle }, cause)
+        let has_lookups = path.iter().any(|statement| match statement {
+            Statement::Call { callee, .. } => callees[*callee].facts.looks_up,
+            Statement::Let(_, Op::Index, operands) => operands[0].register_table().is_some(),
+            _ => false,
+        });
+        let looks_up = has_lookups
+            && !loops
+            && obstacle.is_none()
+            && long_array(function, &path, is_ufunc).is_none();
+        (Facts { asserts, loops: loops && own.is_none(), looks_up, obstacle }, cause)
     }
 }
 
@@ -66,9 +85,11 @@ pub fn check_library(source: &Invocation, instances: &[Instance], report: &mut R
         let function = &source.functions[*function];
         let name = name_of(&function.name);
         let is_method = function.role == Role::Helper && library::is_method(&name);
-        if is_method && callee.facts != Facts::of_library(&name) {
+        let module = if callee.symbol.starts_with('c') { "complex" } else { "real" };
+        if is_method && callee.facts != Facts::of_library(module, &name) {
             let message = "a method must vectorise and not assert, and be in the compiler's \
-                           `LOOPING_HELPERS` just if its common path has a loop";
+                           `LOOPING_HELPERS` just if its common path has a loop, and in its \
+                           `LOOKUP_HELPERS` just if that reads a small constant table";
             report.error(Site::from(&function.name), message);
         }
     }

@@ -7,6 +7,9 @@ use crate::{Constant, Scalar};
 /// The longest array of which vectorised code keeps one for each element.
 pub const MAX_REGISTER_ARRAY: u32 = 64;
 
+/// The size of the largest [register table](Operand::register_table): two vectors of AVX-512.
+pub const REGISTER_TABLE_BITS: u32 = 1024;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Function {
     /// The type of each value. The arguments come first.
@@ -123,6 +126,14 @@ impl Operand {
             Operand::Constant(constant) => Some(*constant),
             _ => None,
         }
+    }
+
+    /// The elements of a constant array that fits vector registers, where one permutation reads it for
+    /// many lanes.
+    pub fn register_table(&self) -> Option<&Arc<[Constant]>> {
+        let Operand::Array(all) = self else { return None };
+        let bits = all[0].ty.bits();
+        (bits >= 32 && all.len() <= (REGISTER_TABLE_BITS / bits) as usize).then_some(all)
     }
 
     /// The value of a constant `bool`.

@@ -33,8 +33,8 @@ pub use dtype::{DType, ParseDTypeError};
 pub use encoding::{assertion_code, decode, digest, encode};
 pub use flatten::{Obstacle, VectorForm, vector_form, whole_form};
 pub use function::{
-    Function, MAX_REGISTER_ARRAY, Op, Operand, Shape, Slot, Statement, ValueId, common_path, depth,
-    intern,
+    Function, MAX_REGISTER_ARRAY, Op, Operand, REGISTER_TABLE_BITS, Shape, Slot, Statement,
+    ValueId, common_path, depth, intern,
 };
 pub use lanes::{Convention, LanesForm, Step, lanes_form};
 pub use pair::paired;

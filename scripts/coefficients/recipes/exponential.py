@@ -25,7 +25,7 @@ def exponentials() -> Iterator[Constant]:
     """e^x, 2^x and e^x - 1."""
     for fmt, terms in (F32, 5), (F64, 10):
         yield Constant("real/constants.rs", f"LN_2_{fmt.suffix}", fmt, fmt.split(mp.ln2))
-        # The interval is wider by the low part that `exp_sum` adds.
+        # The interval is wider by the low part that `exp_parts` adds.
         exp = fit(exp_tail, (-0.352, 0.352), terms, fmt, lambda r: r**2 / mp.exp(r))
         yield Constant("real/exponential.rs", f"EXP_{fmt.suffix}", fmt, exp)
         exp2 = fit(lambda r: (2**r - 1) / r, (-0.5, 0.5), terms + 1, fmt, lambda r: r / 2**r)

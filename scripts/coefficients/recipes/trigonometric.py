@@ -30,6 +30,7 @@ def constants() -> Iterator[Constant]:
         yield Constant(file, f"SIN_{fmt.suffix}", fmt, fit_odd(mp.sin, REDUCED, terms, fmt))
         cos = fit(cos_tail, (0, REDUCED**2), terms, fmt, lambda z: z**2 / mp.cos(mp.sqrt(z)))
         yield Constant(file, f"COS_{fmt.suffix}", fmt, cos)
+    yield Constant(file, "TAN_F32", F32, fit_odd(mp.tan, REDUCED, 7, F32))
 
     yield Constant("real/huge_angle.rs", "TURNS_PER_RADIAN_F32", "u32", turns_per_radian(32, 8))
     yield Constant("real/huge_angle.rs", "TURNS_PER_RADIAN_F64", "u64", turns_per_radian(64, 20))

@@ -32,11 +32,17 @@ pub fn items(instance: &Instance, paths: &Paths, report: &mut Report) -> TokenSt
         paths,
     );
     let whole = ir::whole_form(code);
-    let whole_function =
-        rust::function(&whole_name, &whole.function, callees, Form::Whole, false, paths);
+    let whole_function = rust::function(
+        &whole_name,
+        &ir::paired(&whole.function),
+        callees,
+        Form::Whole,
+        false,
+        paths,
+    );
     let whole_profile =
         profile(&whole.function.body, whole.defers, whole.loops, Form::Whole, callees, paths);
-    let profile = match callee.facts.has_lanes {
+    let profile = match callee.facts.loops {
         true => profile(&code.body, true, vector.loops, Form::Vector, callees, paths),
         false => profile(
             &vector.function.body,
@@ -123,16 +129,17 @@ fn profile(
         (if loops { LOOP_COST } else { 0 }, false, Vec::new());
     for statement in ir::common_path(body) {
         match statement {
-            Statement::Let(_, op, _) => {
+            Statement::Let(_, op, operands) => {
                 needs_fma |= matches!(op, Op::Fma | Op::Floor | Op::Ceil | Op::Trunc | Op::Rint);
                 cost += match op {
                     Op::Copy | Op::ToBits | Op::FromBits => 0,
+                    Op::Index if operands[0].register_table().is_some() => 1,
                     Op::Div | Op::Rem | Op::Sqrt | Op::Index => 10,
                     _ => 1,
                 };
             }
             Statement::Call { callee, .. } => {
-                calls.push(paths.item(form.prefixes()[1], &callees[*callee]))
+                calls.push(paths.item(form.profile_prefix(), &callees[*callee]))
             }
             _ => {}
         }

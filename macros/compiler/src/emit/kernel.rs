@@ -4,8 +4,9 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use super::lanes::{self, Variant};
-use super::rust::stored_type;
+use super::rust::{Form, stored_type};
 use super::{Paths, scaffold};
+use crate::facts::Facts;
 use crate::ir::{Callee, Slot, intern};
 use crate::types::Type;
 
@@ -88,9 +89,8 @@ impl<'a> Kernels<'a> {
         let [input, twin, param, output, twin_output] =
             [("i", inputs), ("j", inputs), ("p", params), ("o", outputs), ("q", outputs)]
                 .map(|(prefix, types)| Row::new(prefix, types));
-        let [scalar, vector, whole, profile, whole_profile, wgsl] =
-            ["scalar", "vector", "whole", "PROFILE", "WHOLE_PROFILE", "WGSL"]
-                .map(|item| self.paths.item(item, entry));
+        let [scalar, profile, whole_profile, wgsl] =
+            ["scalar", "PROFILE", "WHOLE_PROFILE", "WGSL"].map(|item| self.paths.item(item, entry));
         let constructor = match constructor {
             Constructor::Plain => quote!(code::<#name>),
             Constructor::Binary => quote!(binary_code::<#name, _, _>),
@@ -98,7 +98,7 @@ impl<'a> Kernels<'a> {
             Constructor::Combining => quote!(combining_code::<#name>),
         };
 
-        let lanes = entry.facts.has_lanes.then(|| self.lanes(entry, &input, &param, &output));
+        let lanes = entry.facts.has_lanes().then(|| self.lanes(entry, &input, &param, &output));
         let check = entry.facts.asserts.then(|| quote!(?));
 
         let Row { ty: input_type, nested: input_pattern, .. } = &input;
@@ -109,6 +109,22 @@ impl<'a> Kernels<'a> {
             [&input, &twin].map(|row| [row.scalars.as_slice(), &param.scalars].concat());
         let (twin_pattern, defers, twin_defers) =
             (&twin.nested, scaffold("defers", 0), scaffold("defers", 1));
+        let pairs = [Form::Vector, Form::Whole].map(|form| {
+            let (method, function) =
+                (format_ident!("{}", form.prefix()), self.paths.item(form.prefix(), entry));
+            quote! {
+                #[inline(always)]
+                fn #method(
+                    #input_pattern: Self::Inputs,
+                    #twin_pattern: Self::Inputs,
+                    #param_pattern: Self::Params<'_>,
+                ) -> ((Self::Outputs, bool), (Self::Outputs, bool)) {
+                    let (#(#results, #twin_results,)* #defers, #twin_defers) =
+                        #function(#(#arguments, #twin_arguments),*);
+                    ((#output_value, #defers), (#twin_value, #twin_defers))
+                }
+            }
+        });
         quote! {
             struct #name;
             impl __rt::Elementwise for #name {
@@ -122,34 +138,21 @@ impl<'a> Kernels<'a> {
                     let (#(#results,)*) = #scalar(#(#arguments),*) #check;
                     __rt::Result::Ok(#output_value)
                 }
-                #[inline(always)]
-                fn vector(
-                    #input_pattern: Self::Inputs,
-                    #twin_pattern: Self::Inputs,
-                    #param_pattern: Self::Params<'_>,
-                ) -> ((Self::Outputs, bool), (Self::Outputs, bool)) {
-                    let (#(#results, #twin_results,)* #defers, #twin_defers) =
-                        #vector(#(#arguments, #twin_arguments),*);
-                    ((#output_value, #defers), (#twin_value, #twin_defers))
-                }
-                #[inline(always)]
-                fn whole(#input_pattern: Self::Inputs, #param_pattern: Self::Params<'_>) -> (Self::Outputs, bool) {
-                    let (#(#results,)* #defers,) = #whole(#(#arguments),*);
-                    (#output_value, #defers)
-                }
+                #(#pairs)*
                 #lanes
             }
             static #code: __rt::table::Code = __rt::#constructor(#wgsl);
         }
     }
 
-    /// The items by which a kernel with loops computes a batch.
+    /// The items by which a kernel with loops or lookups computes a batch.
     fn lanes(&mut self, entry: &Callee, input: &Row, param: &Row, output: &Row) -> TokenStream {
         let is_uniform =
             [vec![false; input.scalars.len()], vec![true; param.scalars.len()]].concat();
         let function = self.paths.item(&lanes::prefix(&is_uniform), entry);
         self.variants.push((entry.clone(), is_uniform));
-        let [load, lane, defers] = ["load", "lane", "defers"].map(|name| scaffold(name, 0));
+        let [level, load, lane, defers] =
+            ["level", "load", "lane", "defers"].map(|name| scaffold(name, 0));
         let [inputs, outputs] = [("a", input), ("b", output)].map(|(prefix, row)| {
             Vec::from_iter((0..row.slots.len()).map(|at| scaffold(prefix, at)))
         });
@@ -161,17 +164,20 @@ impl<'a> Kernels<'a> {
             (&input.nested, &param.nested, &output.nested);
         let fill =
             lanes::for_each_lane(&lane, quote!(let #input_pattern = #load(#lane); #(#stores)*));
+        let Facts { loops, looks_up, .. } = entry.facts;
         let (params, results) = (&param.scalars, &output.scalars);
         quote! {
-            const HAS_LANES: bool = true;
+            const LOOPS: bool = #loops;
+            const LOOKS_UP: bool = #looks_up;
             #[inline(always)]
             fn lanes(
+                #level: __rt::lanes::Supported,
                 #load: impl ::core::ops::Fn(usize) -> Self::Inputs,
                 #param_pattern: Self::Params<'_>,
             ) -> impl ::core::ops::Fn(usize) -> (Self::Outputs, bool) {
                 #(let mut #inputs = #zeros;)*
                 #fill
-                let (#(#outputs,)* #defers,) = #function(#(#inputs,)* #(#params,)* [true; __rt::lanes::LANES]);
+                let (#(#outputs,)* #defers,) = #function(#level, #(#inputs,)* #(#params,)* [true; __rt::lanes::LANES]);
                 move |#lane| {
                     #(let #results = #loads;)*
                     (#output_value, #defers[#lane])

@@ -22,7 +22,7 @@ pub type Variant = (Callee, Vec<bool>);
 /// The forms that kernels need, those that other invocations may, and all that those call here.
 pub fn items(mut wanted: Vec<Variant>, instances: &[Instance], paths: &Paths) -> TokenStream {
     for Instance { callee, code, .. } in instances {
-        if callee.facts.has_lanes && callee.owner != Owner::Local {
+        if callee.facts.has_lanes() && callee.owner != Owner::Local {
             let arguments = &code.function.slots[..code.function.arguments];
             wanted.push((
                 callee.clone(),
@@ -92,6 +92,11 @@ fn column(id: ValueId) -> Ident {
     scaffold("c", id)
 }
 
+/// The first argument of every lanes form: the instructions that lookups may use.
+fn level() -> Ident {
+    scaffold("level", 0)
+}
+
 fn function(
     instance: &Instance,
     is_uniform: &[bool],
@@ -100,7 +105,7 @@ fn function(
 ) -> TokenStream {
     let ir::Code { function: code, callees } = &instance.code;
     let convention = |callee: &Callee| match callee.owner {
-        _ if !callee.facts.has_lanes => Convention::BranchFree,
+        _ if !callee.facts.has_lanes() => Convention::BranchFree,
         Owner::Local | Owner::Exported(_) => Convention::Specialised,
         Owner::Imported(_) | Owner::Library(..) => Convention::General,
     };
@@ -132,9 +137,10 @@ fn function(
     let result_types = form.results.iter().map(|&id| column_type(form.slots[id]));
     let results = form.results.iter().copied().map(column);
     let name = format_ident!("{}_{}", prefix(is_uniform), instance.callee.symbol);
+    let level = level();
     quote! {
         #[inline(always)]
-        pub fn #name(#(#names: #types),*) -> (#(#result_types,)*) {
+        pub fn #name(#level: __rt::lanes::Supported, #(#names: #types),*) -> (#(#result_types,)*) {
             #declared
             #body
             (#(#results,)*)
@@ -178,6 +184,10 @@ impl Columns {
                 Step::Call { results, arguments, .. } => {
                     self.given.extend(results);
                     self.passed.extend(arguments.iter().filter_map(Operand::value));
+                }
+                Step::Lookup { result, index, .. } => {
+                    self.given.insert(*result);
+                    self.passed.insert(*index);
                 }
                 Step::Loop(body) => self.survey(body, slots),
                 Step::Once(_) | Step::MayDefer(..) | Step::BreakIf(_) => {}
@@ -279,9 +289,19 @@ impl Writer<'_> {
                         None => operand(argument),
                     });
                 let results = results.iter().copied().map(column);
-                let call = quote!(let (#(#results,)*) = #function(#(#arguments),*););
+                let level = level();
+                let call = quote!(let (#(#results,)*) = #function(#level, #(#arguments),*););
                 self.wanted.push((callees[*callee].clone(), is_uniform));
                 call
+            }
+            Step::Lookup { result, table, index } => {
+                let (result, index, level, len) =
+                    (column(*result), column(*index), level(), table.len());
+                let (bits, scalar) = (table[0].ty.bits(), scalar_type(table[0].ty));
+                let padded = table.iter().cycle().take((ir::REGISTER_TABLE_BITS / bits) as usize);
+                let (padded, function) =
+                    (padded.copied().map(rust::constant), format_ident!("permute_{bits}"));
+                quote!(let #result = __rt::lanes::#function::<#scalar, #len>(#level, [#(#padded),*], #index);)
             }
             Step::MayDefer(id, called) => {
                 let name = value(*id);

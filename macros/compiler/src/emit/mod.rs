@@ -2,7 +2,7 @@
 //!
 //! Each ufunc or exported helper gets a module of its name, with a hidden struct `Definition`. Each
 //! instance gets associated items, there or on the invocation's own `__Local`: `scalar_…`, `vector_…` and
-//! `whole_…` (its Rust forms), their profiles, and `WGSL_…`. One with loops also gets forms named
+//! `whole_…` (its Rust forms), their profiles, and `WGSL_…`. One with loops or lookups also gets forms named
 //! `lanes_…`. They are emitted outside the module, because `super::` cannot see the items of a
 //! function body or doctest.
 

@@ -16,18 +16,23 @@ pub enum Form {
     Scalar,
     /// Branch-free, for two elements. It is inlined into a loop for each instruction set.
     Vector,
-    /// The same for one element, with its rare branches.
+    /// The same with its rare branches.
     Whole,
 }
 
 impl Form {
-    /// What the names of its functions start with, and the names of their profiles.
-    pub fn prefixes(self) -> [&'static str; 2] {
+    /// What the names of its functions start with.
+    pub fn prefix(self) -> &'static str {
         match self {
-            Form::Scalar => ["scalar", "PROFILE"],
-            Form::Vector => ["vector", "PROFILE"],
-            Form::Whole => ["whole", "WHOLE_PROFILE"],
+            Form::Scalar => "scalar",
+            Form::Vector => "vector",
+            Form::Whole => "whole",
         }
+    }
+
+    /// The same for their profiles.
+    pub fn profile_prefix(self) -> &'static str {
+        if self == Form::Whole { "WHOLE_PROFILE" } else { "PROFILE" }
     }
 }
 
@@ -152,7 +157,7 @@ impl Writer<'_> {
                 quote!(#name[#index as usize] = #new;)
             }
             Statement::Call { results, callee, arguments } => {
-                let function = self.paths.item(self.form.prefixes()[0], &self.callees[*callee]);
+                let function = self.paths.item(self.form.prefix(), &self.callees[*callee]);
                 let (results, arguments) =
                     (results.iter().copied().map(value), arguments.iter().map(operand));
                 let check =

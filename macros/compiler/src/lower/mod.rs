@@ -141,7 +141,7 @@ impl<'a> Lowerer<'a> {
         let callee = Callee {
             owner: Owner::Library(module, name.to_owned()),
             symbol: symbol(types, result),
-            facts: Facts::of_library(name),
+            facts: Facts::of_library(module, name),
         };
         self.invoke(callee, arguments, result)
     }

@@ -75,6 +75,8 @@ pub struct Masker<'a> {
     done: ValueId,
     returned: ValueId,
     results: Vec<ValueId>,
+    /// Whether any statement so far returns.
+    has_returns: bool,
     /// How many statements so far, calls aside, can make a lane done.
     exits: usize,
     /// The callee of each call so far.
@@ -118,6 +120,7 @@ impl<'a> Masker<'a> {
             done: steps.varying_variable(is_unwanted),
             returned: steps.varying_variable(truth(false)),
             results: zeros.map(|zero| steps.varying_variable(zero)).collect(),
+            has_returns: false,
             exits: 0,
             called: Vec::new(),
             steps,
@@ -168,8 +171,11 @@ impl<'a> Masker<'a> {
             }
             Statement::Return(values) => {
                 let taken = self.live(&mask);
+                // Until a lane can have returned, there is no result to spare.
+                let is_first = !replace(&mut self.has_returns, true) && self.loops.is_empty();
+                let set = if is_first { truth(true) } else { taken.clone() };
                 for (id, value) in self.results.clone().into_iter().zip(self.all_values(values)) {
-                    self.overwrite(id, value, &taken);
+                    self.overwrite(id, value, &set);
                 }
                 self.overwrite(self.returned, truth(true), &taken);
                 self.exit(&mask);

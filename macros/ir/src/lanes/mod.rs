@@ -1,8 +1,10 @@
-//! The form in which a function with loops is vectorised.
+//! The form in which a function with loops, or with lookups in small tables, is vectorised.
 //!
 //! LLVM vectorises only innermost loops. So this form takes a batch of elements, its lanes, through
 //! each trip of a loop together, and between two jumps it is one branch-free loop over the lanes. A
 //! loop ends when no lane is left in it.
+//!
+//! Nor does LLVM turn a lookup into a permutation of registers, so that too is a step of its own.
 //!
 //! A value is *uniform* if all lanes share it, as they do a parameter or the counter of a `for` over
 //! one. Such a value is computed once, and a loop that only such values end needs no masks.
@@ -13,10 +15,11 @@ mod steps;
 mod variables;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 pub use masking::lanes_form;
 
-use crate::{Operand, Slot, Statement, ValueId};
+use crate::{Constant, Operand, Slot, Statement, ValueId};
 
 pub struct LanesForm {
     /// The function's arguments come first, then a `bool`: whether to compute the lane.
@@ -42,6 +45,13 @@ pub enum Step {
         results: Vec<ValueId>,
         callee: usize,
         arguments: Vec<Operand>,
+    },
+    /// Reads a [register table](Operand::register_table) at a varying index, which only this step reads.
+    /// An index out of range gives any element.
+    Lookup {
+        result: ValueId,
+        table: Arc<[Constant]>,
+        index: ValueId,
     },
     /// Defines a uniform value: whether any of these callees can defer.
     MayDefer(ValueId, Vec<usize>),

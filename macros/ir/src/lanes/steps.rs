@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 use std::mem::take;
+use std::sync::Arc;
 
 use super::Step;
-use crate::{Builder, Op, Operand, Scalar, Slot, Statement, ValueId};
+use crate::{Builder, Constant, Op, Operand, Scalar, Slot, Statement, ValueId};
 
 #[derive(Default)]
 pub struct Steps {
@@ -15,6 +16,8 @@ pub struct Steps {
     pub block: Vec<Step>,
     /// The statements of the next [`Step::Each`]. Uniform ones go ahead of them.
     each: Vec<Statement>,
+    /// The lookups that follow it. They wait until one is read, so that neighbours make one cut.
+    lookups: Vec<Step>,
 }
 
 impl Steps {
@@ -42,6 +45,14 @@ impl Steps {
         id
     }
 
+    /// The element of a register table at a varying `index`.
+    pub fn look_up(&mut self, table: Arc<[Constant]>, index: Operand) -> Operand {
+        let (index, result) = (self.spread(index), self.declare_varying(Slot::one(table[0].ty)));
+        self.sort();
+        self.lookups.push(Step::Lookup { result, table, index });
+        Operand::Value(result)
+    }
+
     /// Whether `condition` holds in any lane.
     pub fn any(&mut self, condition: Operand) -> Operand {
         self.sort();
@@ -59,13 +70,26 @@ impl Steps {
 
     pub fn flush(&mut self) {
         self.sort();
+        self.cut();
+    }
+
+    fn cut(&mut self) {
         if !self.each.is_empty() {
             self.block.push(Step::Each { statements: take(&mut self.each), any: None });
         }
+        self.block.append(&mut self.lookups);
     }
 
     fn sort(&mut self) {
         for statement in take(&mut self.builder.block) {
+            let is_awaited = |id| {
+                self.lookups
+                    .iter()
+                    .any(|it| matches!(it, Step::Lookup { result, .. } if *result == id))
+            };
+            if statement.read().any(is_awaited) {
+                self.cut();
+            }
             let written = statement.written().iter().copied();
             if statement.read().chain(written).any(|id| self.varying.contains(&id)) {
                 self.varying.extend(statement.written());

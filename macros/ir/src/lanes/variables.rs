@@ -89,6 +89,9 @@ impl Masker<'_> {
 
     pub(super) fn element(&mut self, source: &Operand, index: &Operand) -> Operand {
         let mut array = self.value(source);
+        if let Some(table) = array.register_table().filter(|_| self.steps.varies(index)) {
+            return self.steps.look_up(table.clone(), index.clone());
+        }
         let Shape::Array(length) = self.steps.builder.slot(&array).shape else {
             return self.steps.builder.binary(Op::Index, &array, index);
         };

@@ -9,17 +9,24 @@ use crate::{Constant, Operand, Scalar, Shape, Slot};
 /// lookup among a few hundred constants, and the time grows with the square of their number.
 const MAX_INLINE_TABLE: usize = 64;
 
+/// Whether a table is written into the shader. A small one of floats is not: each element tends to read it
+/// at an index of its own, and a GPU reads constant memory at one address at a time.
+fn is_inline(all: &Arc<[Constant]>) -> bool {
+    let is_small = Operand::Array(all.clone()).register_table().is_some();
+    all.len() <= MAX_INLINE_TABLE && !(is_small && all[0].ty.is_float())
+}
+
 /// The most elements that naga accepts in a constructor.
 const MAX_CONSTRUCTED: usize = 2047;
 
 /// What a fragment's arrays need outside its function.
 #[derive(Default)]
 pub(super) struct Arrays {
-    /// The short tables, as WGSL.
+    /// The inline tables, as WGSL.
     pub declarations: String,
-    /// The long tables, one after another. A 64-bit element is two words, the low one first.
+    /// The other tables, one after another. A 64-bit element is two words, the low one first.
     pub words: Vec<u32>,
-    /// Each table, and its number if it is short or the index of its first word if it is long.
+    /// Each table, and its number if it is inline or else the index of its first word.
     tables: Vec<(Arc<[Constant]>, usize)>,
     /// The number of variables in which arrays were assembled.
     assembled: usize,
@@ -38,9 +45,8 @@ impl Arrays {
         }
         let ty = stored(all[0].ty);
         let values = all.iter().map(|element| Constant { ty, ..*element }.int());
-        let is_short = all.len() <= MAX_INLINE_TABLE;
-        let entry = if is_short { self.tables.len() } else { self.words.len() };
-        if is_short {
+        let entry = if is_inline(all) { self.tables.len() } else { self.words.len() };
+        if is_inline(all) {
             let spelled = |value| match is_emulated {
                 true => emulation::constant(value as u64),
                 false => integer(ty, value),
@@ -62,9 +68,9 @@ impl Writer<'_> {
     pub(super) fn lookup(&mut self, all: &Arc<[Constant]>, index: &Operand) -> String {
         let (ty, is_emulated) = (all[0].ty, self.is_emulated(all[0].ty));
         let (entry, index) = (self.arrays.store(all, is_emulated), self.operand(index));
-        let element = match all.len() {
-            ..=MAX_INLINE_TABLE => format!("$0$_table{entry}[{index}]"),
-            _ => self.buffered(stored(ty), entry, &index),
+        let element = match is_inline(all) {
+            true => format!("$0$_table{entry}[{index}]"),
+            false => self.buffered(stored(ty), entry, &index),
         };
         match ty.is_float() && !is_emulated {
             true => self.primitive(format!("from_bits_{ty}"), &[stored(ty)], ty, &[element]),
@@ -72,7 +78,7 @@ impl Writer<'_> {
         }
     }
 
-    /// An element of the long table that starts at word `first`.
+    /// An element of the table that starts at word `first`.
     fn buffered(&mut self, ty: Scalar, first: usize, index: &str) -> String {
         use Scalar::{Bool, U32, U64};
         let mut word = |first: usize, offset: &str| {

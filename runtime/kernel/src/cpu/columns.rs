@@ -106,6 +106,8 @@ impl Number for bool {
 pub trait Row: Copy {
     /// The start of each operand.
     type Columns: Copy;
+    /// Room for `N` rows, by columns.
+    type Room<const N: usize>;
     const COUNT: usize;
     const TYPES: HeldTypes;
     /// The size of the widest element.
@@ -127,10 +129,23 @@ pub trait Row: Copy {
     ///
     /// Each column is aligned and writable at `index`.
     unsafe fn store(self, columns: Self::Columns, index: usize);
+
+    /// # Safety
+    ///
+    /// `room` is live, though it may be uninitialised.
+    unsafe fn columns_of<const N: usize>(room: *mut Self::Room<N>) -> Self::Columns;
+
+    /// Copies the first `count` rows of `from` to `to`, from its row `start` on.
+    ///
+    /// # Safety
+    ///
+    /// Both hold those rows, and are apart.
+    unsafe fn copy(from: Self::Columns, to: Self::Columns, start: usize, count: usize);
 }
 
 impl Row for () {
     type Columns = ();
+    type Room<const N: usize> = ();
     const COUNT: usize = 0;
     const TYPES: HeldTypes = None;
     const WIDEST: usize = 1;
@@ -144,10 +159,17 @@ impl Row for () {
 
     #[inline(always)]
     unsafe fn store(self, (): (), _: usize) {}
+
+    #[inline(always)]
+    unsafe fn columns_of<const N: usize>(_: *mut ()) {}
+
+    #[inline(always)]
+    unsafe fn copy((): (), (): (), _: usize, _: usize) {}
 }
 
 impl<First: Held, Rest: Row> Row for (First, Rest) {
     type Columns = (*mut First::Stored, Rest::Columns);
+    type Room<const N: usize> = ([First::Stored; N], Rest::Room<N>);
     const COUNT: usize = 1 + Rest::COUNT;
     const TYPES: HeldTypes = Some(&HeldType {
         dtype: First::DTYPE,
@@ -177,6 +199,21 @@ impl<First: Held, Rest: Row> Row for (First, Rest) {
         unsafe {
             self.0.write(first.add(index));
             self.1.store(rest, index);
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn columns_of<const N: usize>(room: *mut Self::Room<N>) -> Self::Columns {
+        // SAFETY: the caller's promise. Nothing is read.
+        unsafe { ((&raw mut (*room).0).cast(), Rest::columns_of::<N>(&raw mut (*room).1)) }
+    }
+
+    #[inline(always)]
+    unsafe fn copy(from: Self::Columns, to: Self::Columns, start: usize, count: usize) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            from.0.copy_to_nonoverlapping(to.0.add(start), count);
+            Rest::copy(from.1, to.1, start, count);
         }
     }
 }

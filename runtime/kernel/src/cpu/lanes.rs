@@ -1,4 +1,7 @@
-//! What the generated form of a function with loops needs. It computes a batch of lanes at once.
+//! What the generated form of a function with loops or lookups needs. It computes a batch of lanes at once.
+
+pub use super::levels::Supported;
+pub use super::permute::{permute_32, permute_64};
 
 /// The elements in a batch. With fewer, a trip of a short loop waits for the one before it. With
 /// more, more lanes idle while the slowest finishes.

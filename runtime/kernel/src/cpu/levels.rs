@@ -3,13 +3,35 @@
 use std::mem::MaybeUninit;
 
 use super::Checked;
-use crate::table::{Context, RawParam, Status};
+use crate::table::{Context, Level, RawParam, Status};
+
+/// The kinds of loop. Most are the kernel of that name in [`Code`](crate::table::Code).
+pub(super) const PLAIN: u8 = 0;
+pub(super) const IN_PLACE: u8 = 1;
+pub(super) const PAIRWISE_EIGHT: u8 = 2;
+pub(super) const EIGHT_STATES: u8 = 3;
+pub(super) const COLUMN_TOTALS: u8 = 4;
+pub(super) const COMMON_BATCHES: u8 = 5;
+pub(super) const WHOLE_BATCHES: u8 = 6;
+
+/// A level that the processor supports. Where a loop is built for one, this is a constant.
+#[derive(Clone, Copy)]
+pub struct Supported(Level);
+
+impl Supported {
+    #[inline(always)]
+    pub(super) fn get(self) -> Level {
+        self.0
+    }
+}
 
 /// A loop over contiguous operands, of the kind that `KIND` numbers.
 pub(super) trait Sweep<const KIND: u8> {
     /// The elements of the first output.
     type Target;
-    /// Its position among the operands.
+    /// What the loop returns.
+    type Outcome;
+    /// The first output's position among the operands.
     const TARGET: usize;
     /// Whether the loop uses what baseline x86-64 cannot vectorise.
     const NEEDS_FMA: bool;
@@ -20,10 +42,11 @@ pub(super) trait Sweep<const KIND: u8> {
     ///
     /// Conditions 2 to 4 of [`Kernel`](crate::table::Kernel), as its kind amends them.
     unsafe fn sweep<const VECTOR: bool, const WIDE: bool>(
+        level: Supported,
         target: &mut [MaybeUninit<Self::Target>],
         operands: *const *mut u8,
         params: *const RawParam,
-    ) -> Checked<()>;
+    ) -> Self::Outcome;
 }
 
 /// These are methods because rustc puts a method in the codegen unit of its `Self` type. As free
@@ -40,21 +63,30 @@ pub(super) trait Levels<const KIND: u8>: Sweep<KIND> {
         context: &Context,
         operands: *const *mut u8,
         len: usize,
-    ) -> Status {
+    ) -> Status
+    where
+        Self: Sweep<KIND, Outcome = Checked<()>>,
+    {
+        // SAFETY: the caller's conditions are passed on.
+        let outcome = unsafe { Self::at_level(context, operands, len) };
+        outcome.map_or_else(|failed| Status(failed.code), |()| Status::OK)
+    }
+
+    #[inline(always)]
+    unsafe fn at_level(context: &Context, operands: *const *mut u8, len: usize) -> Self::Outcome {
         let Context { level, params, .. } = *context;
         // SAFETY: by conditions 2 and 3 the first output is valid, and is reached only through
         // `target`. By condition 1 the instructions exist.
-        let outcome = unsafe {
+        unsafe {
             let target = std::slice::from_raw_parts_mut((*operands.add(Self::TARGET)).cast(), len);
             match level {
                 #[cfg(target_arch = "x86_64")]
-                crate::table::Level::Avx512 => Self::avx512(target, operands, params),
+                Level::Avx512 => Self::avx512(target, operands, params),
                 #[cfg(target_arch = "x86_64")]
-                crate::table::Level::Avx2 => Self::avx2(target, operands, params),
+                Level::Avx2 => Self::avx2(target, operands, params),
                 _ => Self::baseline(target, operands, params),
             }
-        };
-        outcome.map_or_else(|failed| Status(failed.code), |()| Status::OK)
+        }
     }
 
     #[cfg(target_arch = "x86_64")]
@@ -65,9 +97,9 @@ pub(super) trait Levels<const KIND: u8>: Sweep<KIND> {
         target: &mut [MaybeUninit<Self::Target>],
         operands: *const *mut u8,
         params: *const RawParam,
-    ) -> Checked<()> {
+    ) -> Self::Outcome {
         // SAFETY: the caller's conditions are passed on.
-        unsafe { Self::sweep::<true, true>(target, operands, params) }
+        unsafe { Self::sweep::<true, true>(Supported(Level::Avx512), target, operands, params) }
     }
 
     #[cfg(target_arch = "x86_64")]
@@ -77,9 +109,9 @@ pub(super) trait Levels<const KIND: u8>: Sweep<KIND> {
         target: &mut [MaybeUninit<Self::Target>],
         operands: *const *mut u8,
         params: *const RawParam,
-    ) -> Checked<()> {
+    ) -> Self::Outcome {
         // SAFETY: the caller's conditions are passed on.
-        unsafe { Self::sweep::<true, true>(target, operands, params) }
+        unsafe { Self::sweep::<true, true>(Supported(Level::Avx2), target, operands, params) }
     }
 
     // Every browser with WebGPU has these instructions, but rustc leaves them off.
@@ -89,14 +121,14 @@ pub(super) trait Levels<const KIND: u8>: Sweep<KIND> {
         target: &mut [MaybeUninit<Self::Target>],
         operands: *const *mut u8,
         params: *const RawParam,
-    ) -> Checked<()> {
+    ) -> Self::Outcome {
         const LACKS_FMA: bool = cfg!(all(target_arch = "x86_64", not(target_feature = "fma")));
         // SAFETY: the caller's conditions are passed on.
         unsafe {
             if const { LACKS_FMA && Self::NEEDS_FMA } {
-                Self::sweep::<false, false>(target, operands, params)
+                Self::sweep::<false, false>(Supported(Level::Baseline), target, operands, params)
             } else {
-                Self::sweep::<true, false>(target, operands, params)
+                Self::sweep::<true, false>(Supported(Level::Baseline), target, operands, params)
             }
         }
     }

@@ -1,11 +1,13 @@
 //! What generated Rust calls.
 
+mod batches;
 pub mod columns;
 pub mod cores;
 pub mod elementwise;
 pub mod lanes;
 mod levels;
 pub mod lookup;
+mod permute;
 pub mod scalar;
 pub mod states;
 pub mod update;

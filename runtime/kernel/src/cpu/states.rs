@@ -6,11 +6,8 @@ use std::mem::MaybeUninit;
 use super::Checked;
 use super::columns::{Held, Params, Row};
 use super::elementwise::{Elementwise, code};
-use super::levels::{Levels, Sweep};
+use super::levels::{EIGHT_STATES, Levels, Supported, Sweep};
 use crate::table::{Code, Fragment, RawCode, RawParam};
-
-/// The kind of its [`Code::pairwise_eight`].
-const EIGHT_STATES: u8 = 3;
 
 /// Beyond these, the moves that it saves are a small part of the work, or the registers run out.
 const MAX_COST: u32 = 32;
@@ -23,62 +20,25 @@ const BATCH: usize = 64;
 pub trait State: Row {
     /// This row and then `R`.
     type Before<R: Row>: Row;
-    /// Room for [`BATCH`] rows, by columns.
-    type Batch;
 
     fn before<R: Row>(self, rest: R) -> Self::Before<R>;
-
-    /// # Safety
-    ///
-    /// `batch` is live, though it may be uninitialised.
-    unsafe fn columns_of(batch: *mut Self::Batch) -> Self::Columns;
-
-    /// Copies the first `count` rows of `from` to `to`, from its row `start` on.
-    ///
-    /// # Safety
-    ///
-    /// Both hold those rows, and are apart.
-    unsafe fn copy(from: Self::Columns, to: Self::Columns, start: usize, count: usize);
 }
 
 impl State for () {
     type Before<R: Row> = R;
-    type Batch = ();
 
     #[inline(always)]
     fn before<R: Row>(self, rest: R) -> R {
         rest
     }
-
-    #[inline(always)]
-    unsafe fn columns_of(_: *mut ()) {}
-
-    #[inline(always)]
-    unsafe fn copy((): (), (): (), _: usize, _: usize) {}
 }
 
 impl<First: Held, Rest: State> State for (First, Rest) {
     type Before<R: Row> = (First, Rest::Before<R>);
-    type Batch = ([First::Stored; BATCH], Rest::Batch);
 
     #[inline(always)]
     fn before<R: Row>(self, rest: R) -> Self::Before<R> {
         (self.0, self.1.before(rest))
-    }
-
-    #[inline(always)]
-    unsafe fn columns_of(batch: *mut Self::Batch) -> Self::Columns {
-        // SAFETY: the caller's promise. Nothing is read.
-        unsafe { ((&raw mut (*batch).0).cast(), Rest::columns_of(&raw mut (*batch).1)) }
-    }
-
-    #[inline(always)]
-    unsafe fn copy(from: Self::Columns, to: Self::Columns, start: usize, count: usize) {
-        // SAFETY: the caller's promise.
-        unsafe {
-            from.0.copy_to_nonoverlapping(to.0.add(start), count);
-            Rest::copy(from.1, to.1, start, count);
-        }
     }
 }
 
@@ -111,17 +71,19 @@ pub const fn combining_code<K: Combining>(fragment: &'static Fragment) -> Code {
 impl<K: Combining> Sweep<EIGHT_STATES> for K {
     /// Only the length is taken from it.
     type Target = ();
+    type Outcome = Checked<()>;
     const TARGET: usize = 8 * K::Outputs::COUNT;
     const NEEDS_FMA: bool = K::PROFILE.needs_fma;
 
     #[inline(always)]
     unsafe fn sweep<const VECTOR: bool, const WIDE: bool>(
+        _: Supported,
         target: &mut [MaybeUninit<()>],
         operands: *const *mut u8,
         params: *const RawParam,
     ) -> Checked<()> {
         // LLVM knows that no input overlaps the stack, and so vectorises without checks.
-        let mut batch = MaybeUninit::<<K::Outputs as State>::Batch>::uninit();
+        let mut batch = MaybeUninit::<<K::Outputs as Row>::Room<BATCH>>::uninit();
         // SAFETY: there are nine states of pointers, each to as many numbers as the target has, and
         // the rows of the batch are written before they are copied.
         unsafe {
@@ -129,7 +91,7 @@ impl<K: Combining> Sweep<EIGHT_STATES> for K {
             let (left, right) =
                 ([row(0), row(1), row(2), row(3)], [row(4), row(5), row(6), row(7)]);
             let (totals, params) = (row(8), K::Params::read(params));
-            let (batch, mut start) = (K::Outputs::columns_of(batch.as_mut_ptr()), 0);
+            let (batch, mut start) = (K::Outputs::columns_of::<BATCH>(batch.as_mut_ptr()), 0);
             while start < target.len() {
                 let (count, mut offset) = (BATCH.min(target.len() - start), 0);
                 while offset < count {

@@ -5,15 +5,10 @@ use std::mem::MaybeUninit;
 use super::Checked;
 use super::columns::{Number, Params};
 use super::elementwise::{Elementwise, code};
-use super::levels::{Levels, Sweep};
+use super::levels::{COLUMN_TOTALS, IN_PLACE, Levels, PAIRWISE_EIGHT, Supported, Sweep};
 use crate::table::{
     Code, Context, Fragment, MAX_ROWS, Profile, ROW_LEN, RawCode, RawParam, Status,
 };
-
-/// The kinds of [`Code::in_place`], [`Code::pairwise_eight`] and [`Code::column_totals`].
-const IN_PLACE: u8 = 1;
-const PAIRWISE_EIGHT: u8 = 2;
-const COLUMN_TOTALS: u8 = 4;
 
 /// Beyond this cost, the moves that these kernels save are a small part of the work.
 const MAX_COST: u32 = 9;
@@ -74,11 +69,13 @@ where
     K: Elementwise<Inputs = (A, (B, ())), Outputs = (A, ())>,
 {
     type Target = A::Stored;
+    type Outcome = Checked<()>;
     const TARGET: usize = 2;
     const NEEDS_FMA: bool = K::PROFILE.needs_fma;
 
     #[inline(always)]
     unsafe fn sweep<const VECTOR: bool, const WIDE: bool>(
+        _: Supported,
         target: &mut [MaybeUninit<A::Stored>],
         operands: *const *mut u8,
         params: *const RawParam,
@@ -101,11 +98,13 @@ where
     K: Elementwise<Inputs = (A, (A, ())), Outputs = (A, ())>,
 {
     type Target = A::Stored;
+    type Outcome = Checked<()>;
     const TARGET: usize = 8;
     const NEEDS_FMA: bool = K::PROFILE.needs_fma;
 
     #[inline(always)]
     unsafe fn sweep<const VECTOR: bool, const WIDE: bool>(
+        _: Supported,
         target: &mut [MaybeUninit<A::Stored>],
         operands: *const *mut u8,
         params: *const RawParam,
@@ -130,11 +129,13 @@ where
     K: Elementwise<Inputs = (A, (A, ())), Outputs = (A, ())>,
 {
     type Target = A::Stored;
+    type Outcome = Checked<()>;
     const TARGET: usize = 1;
     const NEEDS_FMA: bool = K::PROFILE.needs_fma;
 
     #[inline(always)]
     unsafe fn sweep<const VECTOR: bool, const WIDE: bool>(
+        _: Supported,
         target: &mut [MaybeUninit<A::Stored>],
         operands: *const *mut u8,
         params: *const RawParam,

@@ -49,6 +49,13 @@ pub struct HeldType {
     pub rest: HeldTypes,
 }
 
+impl HeldType {
+    /// The bytes in an element of an operand of this type.
+    pub(crate) const fn size(&self) -> usize {
+        self.dtype.size() * self.len
+    }
+}
+
 impl Code {
     /// That of a [`Reduction`](super::Reduction)'s own loops, which only its stages compute. It
     /// touches no operand, and fails.

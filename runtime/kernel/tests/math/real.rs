@@ -185,7 +185,6 @@ fn extended_logarithm_and_exponential_are_inverses() {
     for _ in 0..SAMPLES {
         let x = f64::from_bits(random.u64(1..INF.to_bits()));
         let (high, low) = real::ln_parts::scalar(x);
-        assert_eq!(real::exp_sum::scalar(high, low), x);
         let (mantissa, exponent) = real::exp_parts::scalar(high, low);
         assert_eq!(real::ldexp::scalar(mantissa, exponent), x);
     }

@@ -1,6 +1,7 @@
 //! What bodies mean, on every CPU level and the GPU.
 
 mod assertions;
+mod batches;
 mod bodies;
 mod cores;
 mod definitions;
@@ -14,3 +15,4 @@ mod mutants;
 mod numbers;
 mod random;
 mod reductions;
+mod small_tables;

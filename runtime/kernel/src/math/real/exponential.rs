@@ -32,19 +32,6 @@ ufunc!(
         scale(exp2_series(r).mul_add(r, 1.0), n, power)
     }
 
-    /// e^(high + low), for any `high` and a `low` of a few of its last places. A result of zero or
-    /// infinity ignores `low`.
-    #[helper(T = [f32, f64])]
-    #[flush_safe]
-    pub fn exp_sum<T>(high: T, low: T) -> T {
-        // `low` joins only at the end, so the polynomial need not wait for it.
-        let (n, power, r) = reduce_by_ln_2(high);
-        let linear = 1.0 + r;
-        let tail = (r * r).mul_add(exp_series(r), (1.0 - linear) + r);
-        let rest = n.mul_add(-ln_2(high).1, low);
-        scale(linear + rest.mul_add(linear + tail, tail), n, power)
-    }
-
     /// `(m, k)` such that e^(high + low) = m 2^k, for `|high| <= 4000` and `|low| <= 2^-8`.
     #[helper(T = [f32, f64])]
     #[flush_safe]
@@ -90,7 +77,9 @@ ufunc!(
         if vanishes { 0.0 } else { m * power }
     }
 
-    fn scale_in_two_steps<T>(m: T, n: T) -> T {
+    /// m 2^n, for an `n` that is not far below the subnormal range.
+    #[helper(T = [f32, f64])]
+    pub fn scale_in_two_steps<T>(m: T, n: T) -> T {
         if n > T::MAX_EXP as T {
             return T::INFINITY;
         }

@@ -36,24 +36,17 @@ ufunc!(
     #[helper(T = [f32, f64])]
     #[flush_safe]
     pub fn ln_parts<T>(x: T) -> (T, T) {
-        let (high, low) = ln_terms(x, true);
+        let (e, f) = split_exponent(x);
+        let (high, low) = ln_terms(e, f, true);
         let sum = high + low;
         (sum, (high - sum) + low)
     }
 
-    /// ln x as a sum whose second term is a few last places of the first. The first alone is right
-    /// for special values. The sum has 11 extra bits if `is_full`, and otherwise 6.
+    /// ln(2^e (1 + f)) as a sum whose second term is a few last places of the first. The first alone
+    /// is right for special values. The sum has 11 extra bits if `is_full`, and otherwise 6.
     #[helper(T = [f32, f64])]
     #[flush_safe]
-    pub fn ln_terms<T>(x: T, is_full: bool) -> (T, T) {
-        let (e, f) = split_exponent(x);
-        let (head, tail) = ln_1p_terms(f, is_full);
-        let high = e.mul_add(T::LN_2, head);
-        (high, (e.mul_add(T::LN_2, -high) + head) + e.mul_add(ln_2(x).1, tail))
-    }
-
-    #[flush_safe]
-    fn ln_1p_terms<T>(f: T, is_full: bool) -> (T, T) {
+    pub fn ln_terms<T>(e: T, f: T, is_full: bool) -> (T, T) {
         let u = f / f.mul_add(0.5, 1.0);
         let remainder = u.mul_add(-0.5 * f, f - u);
 
@@ -61,9 +54,13 @@ ufunc!(
         let rest =
             if is_full { z.mul_add(series(z), u.mul_add(u, -z) * twelfth) } else { z * series(z) };
         let w = z.mul_add(twelfth, rest);
-        let head = u.mul_add(w, u);
-        let lost = remainder.mul_add(slope(u), u.mul_add(w, u - head));
-        (head, if is_full { u.mul_add(z.mul_add(twelfth, -w) + rest, lost) } else { lost })
+
+        // All that does not depend on w is summed meanwhile.
+        let head = e.mul_add(T::LN_2, u);
+        let small = e.mul_add(ln_2(f).1, e.mul_add(T::LN_2, -head) + u);
+        let high = u.mul_add(w, head);
+        let low = remainder.mul_add(slope(u), small) + u.mul_add(w, head - high);
+        (high, if is_full { u.mul_add(z.mul_add(twelfth, -w) + rest, low) } else { low })
     }
 
     // 1 / (1 + u/2): what the logarithm gains per unit of the division's remainder.

@@ -12,7 +12,7 @@ use crate::math::polynomial::ufunc;
 
 ufunc!(
     use crate::math::real::constants::ln_2;
-    use crate::math::real::scaling::normalizer;
+    use crate::math::real::scaling::{is_positive_normal, normalizer};
 
     /// The natural logarithm.
     #[helper(T = [f32, f64])]
@@ -76,23 +76,27 @@ ufunc!(
     }
 
     fn split_positive<T>(x: T) -> (T, T) {
-        let (least, end) = (T::MIN_POSITIVE.to_bits(), T::INFINITY.to_bits());
-        let is_normal = x.to_bits().wrapping_sub(least) < end - least;
-        let (normal, shift) = if rare(is_positive(x) && !is_normal) {
+        let (normal, shift) = if rare(is_positive(x) && !is_positive_normal(x)) {
             if x.is_infinite() {
                 return (x, 0.0);
             }
-            // A subnormal number is its bits times a fixed power of two.
-            (x.to_bits() as T, (T::MANTISSA_DIGITS as i32 - T::MIN_EXP) as T)
+            magnify_subnormal(x)
         } else {
             (x, T::ZERO)
         };
         split_normal(normal, shift)
     }
 
-    /// The same for `x / 2^shift`, with a normal `x`.
+    /// `(normal, shift)` such that x = normal / 2^shift, for a positive subnormal `x`.
+    #[helper(T = [f32, f64])]
+    pub fn magnify_subnormal<T>(x: T) -> (T, T) {
+        (x.to_bits() as T, (T::MANTISSA_DIGITS as i32 - T::MIN_EXP) as T)
+    }
+
+    /// As `split_exponent`, for `x / 2^shift`, with a positive normal `x`.
+    #[helper(T = [f32, f64])]
     #[flush_safe]
-    fn split_normal<T>(x: T, shift: T) -> (T, T) {
+    pub fn split_normal<T>(x: T, shift: T) -> (T, T) {
         // Counted from √½, the exponent field steps at √2 rather than at 2.
         let start = T::FRAC_1_SQRT_2.to_bits();
         let bits = x.to_bits().wrapping_sub(start);
@@ -101,11 +105,13 @@ ufunc!(
     }
 
     /// The top bits, down to the end of the exponent field, as a signed number, less `shift`.
+    #[helper]
     #[flush_safe]
-    fn signed_exponent(bits: u32, shift: f32) -> f32 {
+    pub fn signed_exponent(bits: u32, shift: f32) -> f32 {
         (bits.cast_signed() >> 23) as f32 - shift
     }
-    fn signed_exponent(bits: u64, shift: f64) -> f64 {
+    #[helper]
+    pub fn signed_exponent(bits: u64, shift: f64) -> f64 {
         // AVX2 cannot convert 64-bit integers, so use a float whose last place is worth 1.
         let offset = 1.0 / f64::EPSILON + 2048.0;
         f64::from_bits(offset.to_bits() ^ (bits >> 52)) - (offset + shift)

@@ -15,6 +15,7 @@ mod inverse_hyperbolic;
 mod logarithm;
 mod order;
 mod power;
+mod power_tables;
 mod remainder;
 mod representation;
 mod roots;
@@ -27,7 +28,7 @@ pub use arctangent::{atan, atan2};
 pub use arithmetic::{fract, powi, recip, round, signum, to_degrees, to_radians};
 pub use exact::{fast_two_sum, two_product, two_sum};
 pub use exp_minus_one::exp_m1;
-pub use exponential::{exp, exp_parts, exp_sum, exp2};
+pub use exponential::{exp, exp_parts, exp2};
 pub use extended_logarithm::{ln_parts, log};
 pub use hyperbolic::{cosh, sinh, tanh};
 pub use hypotenuse::hypot;
@@ -43,5 +44,6 @@ pub use trigonometric::{cos, cos_pi, sin, sin_cos, sin_pi, tan};
 
 // Building blocks of the complex functions.
 pub(super) use constants::{half_pi, ln_2};
-pub(super) use logarithm::ln_sum;
+pub(super) use extended_logarithm::ln_terms;
+pub(super) use logarithm::{ln_sum, split_normal};
 pub(super) use scaling::{is_positive_below, sorted_magnitudes};

@@ -44,6 +44,13 @@ ufunc!(
         x.to_bits().wrapping_sub(1) < limit.to_bits() - 1
     }
 
+    /// Whether `x` is positive and normal. It never flushes.
+    #[helper(T = [f32, f64])]
+    pub fn is_positive_normal<T>(x: T) -> bool {
+        let least = T::MIN_POSITIVE.to_bits();
+        x.to_bits().wrapping_sub(least) < T::INFINITY.to_bits() - least
+    }
+
     /// The smaller and the larger of `|x|` and `|y|`. It never flushes, and NaN is the largest.
     #[helper(T = [f32, f64])]
     pub fn sorted_magnitudes<T>(x: T, y: T) -> (T, T) {

@@ -2,8 +2,8 @@
 //!
 //! The angle is reduced to x = q π/2 + r, |r| <= 0.792, with π/2 in three parts; past 2^17 (`f32`)
 //! or 2^46 (`f64`) the rare path reduces it exactly. Polynomials give sin r and cos r, and q
-//! chooses between them. All but the `f32` sine and cosine carry r and both results as sums of two
-//! floats.
+//! chooses between them. The `f64` tangent is their quotient, and the `f32` one has a polynomial of
+//! its own. All but the `f32` sine and cosine carry r and the results as sums of two floats.
 //!
 //! Flushing is harmless: a tiny x is returned as it is or has cosine 1, and any other r is zero or
 //! above 2^-30, so that r^4 is normal.
@@ -38,9 +38,25 @@ ufunc!(
     }
 
     /// The tangent of an angle in radians.
-    #[helper(T = [f32, f64])]
+    #[helper]
     #[flush_safe]
-    pub fn tan<T>(x: T) -> T {
+    pub fn tan(x: f32) -> f32 {
+        let (quadrant, r, low) = reduce(x);
+        let z = r * r;
+        let (cube, series) = (r * z, even_odd(z, TAN_F32));
+        let cube_lost = r.mul_add(r.mul_add(r, -z), r.mul_add(z, -cube));
+        let head = cube.mul_add(series, r + low);
+        let lost = cube_lost.mul_add(series, cube.mul_add(series, r - head));
+        // The slope of the tangent is 1 plus its square.
+        let tail = low.mul_add(head.mul_add(head, 1.0), lost);
+
+        let rough = -1.0 / head;
+        let error = rough.mul_add(tail, rough.mul_add(head, 1.0));
+        let tangent = if quadrant & 1 == 1 { rough.mul_add(error, rough) } else { head + tail };
+        if x.abs() < f32::EPSILON { x } else { tangent }
+    }
+    #[helper]
+    pub fn tan(x: f64) -> f64 {
         let (quadrant, high, low) = reduce(x);
         let (sine, cosine) = (sin_parts(high, low), cos_parts(high, low));
         let is_odd = quadrant & 1 == 1;
@@ -51,7 +67,7 @@ ufunc!(
         let remainder = rough.mul_add(-bottom.1, rough.mul_add(-bottom.0, top.0) + top.1);
         let quotient = remainder.mul_add(inverse, rough);
         let tangent = if is_odd { -quotient } else { quotient };
-        if x.abs() < T::EPSILON { x } else { tangent }
+        if x.abs() < f64::EPSILON { x } else { tangent }
     }
 
     /// sin(πx). At integers it is zero, with the sign of `x`.
@@ -159,6 +175,17 @@ ufunc!(
         let lost = minus_half.mul_add(r, 1.0 - head);
         (head, (z * z).mul_add(cos_series(z), r.mul_add(-low, lost)))
     }
+
+    // (tan r - r) / r^3, in z = r^2
+    const TAN_F32: [f32; 7] = [
+        0.33333352,
+        0.13332577,
+        0.054069936,
+        0.021229198,
+        0.0109762885,
+        -9.2306305e-5,
+        0.004467729,
+    ];
 
     // (sin r - r) / r^3, in z = r^2
     const SIN_F32: [f32; 3] = [-0.16666654, 0.00833211, -0.00019508641];

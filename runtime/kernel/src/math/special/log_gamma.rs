@@ -12,44 +12,44 @@
 use crate::math::polynomial::ufunc;
 
 ufunc!(
-    use crate::math::real::ln_parts;
+    use crate::math::real::{ln_parts, ln_terms, split_normal};
     use crate::math::special::sine_ratio::sin_pi_over_pi;
     use crate::math::special::stirling::{ln_gamma_parts, rest_fraction};
 
     /// `ln |gamma(x)|`: positive infinity at the poles and at both infinities.
-    // Flush-safe: a subnormal `x` is found by its bits.
+    // Flush-safe: a subnormal `x` takes the rare path either way, and is found there by its bits.
     #[helper(T = [f32, f64])]
     #[flush_safe]
     pub fn gammaln<T>(x: T) -> T {
-        if rare(x < 0.0 || x.is_subnormal()) {
+        if rare(x < T::MIN_POSITIVE || x == T::INFINITY) {
             return if x.is_subnormal() { -x.abs().ln() } else { reflected(x) };
         }
-        from_zero_up(x)
+        of_positive(x)
     }
 
-    // `x` is not subnormal, and a `near_zeros` that is vanishes beside `ln x`.
+    // `x` is normal or NaN, and a `near_zeros` that is subnormal vanishes beside `ln x`.
     #[flush_safe]
-    fn from_zero_up<T>(x: T) -> T {
-        let (ln_hi, ln_lo) = ln_parts(x);
+    fn of_positive<T>(x: T) -> T {
+        let (e, f) = split_normal(x, T::ZERO);
+        let (ln_hi, ln_lo) = ln_terms(e, f, false);
         let t = if x < 0.75 { x } else { x - 1.0 };
         let t = if t > 1.0 / T::EPSILON { 1.0 / T::EPSILON } else { t };
         // Lanes on both sides of 2.5 share one division.
         let (p, q) = if x < 2.5 { excess_fraction(t) } else { rest_fraction(t) };
         let ratio = p / q;
-        if x == 0.0 || x.is_infinite() {
-            T::INFINITY
-        } else if x < 2.5 {
+        if x < 2.5 {
             let zeros = t.mul_add(t, -t);
             let near_zeros = zeros.mul_add(ratio, 0.5 * zeros);
             if x < 0.75 { (near_zeros - ln_lo) - ln_hi } else { near_zeros }
         } else {
             // Taking 1 from the logarithm first keeps the product from overflowing early.
             let factor = x - 0.5;
-            factor.mul_add(ln_hi - 1.0, factor.mul_add(ln_lo, 0.5 + t * ratio))
+            factor.mul_add(ln_hi - 1.0, factor.mul_add(ln_lo, t.mul_add(ratio, 0.5)))
         }
     }
 
-    // `x` is not subnormal, so neither is the sine; the low words are 0 or normal.
+    // Zeros and infinities count as poles. `x` is not subnormal, so neither is the sine; the low words
+    // are 0 or normal.
     #[flush_safe]
     fn reflected<T>(x: T) -> T {
         if x == x.floor() {
