@@ -27,9 +27,9 @@ KERNELS = {
     "sin_f64_to_f64": r"vfmadd\d+pd",
     # Only its rare branch shifts each element by a count of its own.
     "tan_f32_to_f32": "vpsllvd",
-    # These read their tables from registers.
+    # It reads its tables from registers.
     "power_f32_f32_to_f32": r"vperm(t2|i2)?(d|ps)",
-    "power_f64_f64_to_f64": r"vperm(t2|i2)?(d|ps|q|pd)",
+    "power_f64_f64_to_f64": "vdivpd",
     "arcsin_f32_to_f32": r"vfmadd\d+ps",
     "arctan2_f64_f64_to_f64": r"vfmadd\d+pd",
     "exp_c128_to_c128": r"vfmadd\d+pd",

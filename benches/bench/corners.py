@@ -44,6 +44,7 @@ def cpu_rows(dtype: str) -> Iterator[Work]:
     uneven, starts, mask = knots**2, np.arange(0, CPU_LEN, 100), x < 0.001
     whole = labels.astype(f"int{8 * x.itemsize}") * 6
     subnormal, large, angles = draw(0, tiny), draw(800, 900), draw(1e6, 2e6)
+    sparse = np.where(x < 0.1, 0, x)
     yield "histogram, equal bins", lambda xp: xp.histogram(x, BINS, (0, 1))[0]
     yield "histogram, uneven bins", lambda xp: xp.histogram(x, uneven)[0]
     yield "bincount", lambda xp: xp.bincount(labels)
@@ -65,6 +66,7 @@ def cpu_rows(dtype: str) -> Iterator[Work]:
     yield "add.accumulate", lambda xp: xp.add.accumulate(x.reshape(-1, 2000), 1)
     yield "log of subnormals", lambda xp: xp.log(subnormal)
     yield "exp that overflows", lambda xp: xp.exp(large)
+    yield "power with a tenth of zeros", lambda xp: xp.power(sparse, 1.5)
     yield "tan near 1e6", lambda xp: xp.tan(angles)
 
 
@@ -111,7 +113,7 @@ def gpu_rows(dtype: str, torch: Any, cupy: Any) -> Iterator[tuple[str, list[Call
     yield "bincount", each(counts, labels)
     yield "bincount with weights", each(counts, labels, x)
     sums, scans = [ufuncs.add.reduce, torch.sum, cupy.sum], [ufuncs.add.accumulate, torch.cumsum]
-    for width in (3, 10, 100):
+    for width in (3, 10, 17, 100, 130):
         rows = [array[: len(array) // width * width].reshape(-1, width) for array in x]
         yield f"sums of rows of {width}", each(sums, rows, [1] * 3)
     yield "running sum", each([*scans, cupy.cumsum], x, [0] * 3)

@@ -10,8 +10,8 @@ use crate::report::{Report, Site};
 /// The helpers of the maths library that have a loop on their common path. None asserts.
 const LOOPING_HELPERS: &[&str] = &["saturating_pow", "overflowing_pow", "ilog"];
 
-/// Those that read a register table there, each with its module.
-const LOOKUP_HELPERS: &[(&str, &str)] = &[("real", "powf"), ("complex", "expf")];
+/// Those that read a register table there, each with what the symbols of those instances start with.
+const LOOKUP_HELPERS: &[(&str, &str)] = &[("powf", "f32_"), ("expf", "c64_")];
 
 /// They cover the function's callees too.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -36,8 +36,8 @@ pub enum Cause {
 }
 
 impl Facts {
-    pub fn of_library(module: &str, name: &str) -> Facts {
-        let looks_up = LOOKUP_HELPERS.contains(&(module, name));
+    pub fn of_library(name: &str, symbol: &str) -> Facts {
+        let looks_up = LOOKUP_HELPERS.iter().any(|it| it.0 == name && symbol.starts_with(it.1));
         Facts { loops: LOOPING_HELPERS.contains(&name), looks_up, ..Facts::default() }
     }
 
@@ -85,8 +85,7 @@ pub fn check_library(source: &Invocation, instances: &[Instance], report: &mut R
         let function = &source.functions[*function];
         let name = name_of(&function.name);
         let is_method = function.role == Role::Helper && library::is_method(&name);
-        let module = if callee.symbol.starts_with('c') { "complex" } else { "real" };
-        if is_method && callee.facts != Facts::of_library(module, &name) {
+        if is_method && callee.facts != Facts::of_library(&name, &callee.symbol) {
             let message = "a method must vectorise and not assert, and be in the compiler's \
                            `LOOPING_HELPERS` just if its common path has a loop, and in its \
                            `LOOKUP_HELPERS` just if that reads a small constant table";

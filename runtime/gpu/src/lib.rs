@@ -106,7 +106,7 @@ impl Gpu {
 
     /// The largest cost of a function whose shader compiles in a few seconds.
     pub fn max_cost(&self) -> u32 {
-        // Mesa's software driver takes 2.5 s for 1,000 statements and 38 s for 3,000. FXC is as slow.
+        // Mesa's software driver can take 6 ms for an operation with its guard. FXC is as slow.
         if self.dialect.compiles_slowly() { 1024 } else { 8192 }
     }
 

@@ -138,11 +138,9 @@ impl<'a> Lowerer<'a> {
         result: &Type,
         arguments: Value,
     ) -> Value {
-        let callee = Callee {
-            owner: Owner::Library(module, name.to_owned()),
-            symbol: symbol(types, result),
-            facts: Facts::of_library(module, name),
-        };
+        let symbol = symbol(types, result);
+        let facts = Facts::of_library(name, &symbol);
+        let callee = Callee { owner: Owner::Library(module, name.to_owned()), symbol, facts };
         self.invoke(callee, arguments, result)
     }
 

@@ -15,16 +15,16 @@ use super::lanes::LANES;
 use super::levels::{COMMON_BATCHES, Levels, PLAIN, Supported, Sweep, WHOLE_BATCHES};
 use crate::table::{Context, HeldTypes, Kernel, Level, MAX_OPERANDS, RawParam, Status};
 
-/// Half a batch fills the widest vector with `f32`.
-const BATCH: usize = LANES;
-const HALF: usize = BATCH / 2;
+/// The bytes in the widest vector. Half a batch fills at least one.
+const VECTOR_BYTES: usize = 64;
+const MAX_BATCH: usize = 2 * VECTOR_BYTES;
 
 /// The costs at which pairs pay. Processors overlap shorter bodies unaided, and longer ones would take too
 /// long to compile.
 const PAIRED_COSTS: std::ops::Range<u32> = 20..1500;
 
 /// Beyond this cost, computing every branch gains little over scalar code, and takes long to compile.
-const MAX_WHOLE_COST: u32 = 500;
+const MAX_WHOLE_COST: u32 = 700;
 
 /// The most bytes in an element. A batch of outputs lies on the stack.
 const MAX_ELEMENT: usize = 32;
@@ -39,8 +39,14 @@ pub(super) const fn suit<K: Elementwise>() -> bool {
     let (cost, has_core) = (K::PROFILE.cost, K::Inputs::HAS_CORE || K::Outputs::HAS_CORE);
     let is_long = PAIRED_COSTS.start <= cost && cost < PAIRED_COSTS.end && !has_core;
     let looks_up = K::LOOKS_UP && cost < PAIRED_COSTS.end;
-    let is_narrow = K::Inputs::WIDEST <= MAX_ELEMENT && K::Outputs::WIDEST <= MAX_ELEMENT;
-    (is_long || looks_up || has_whole::<K>()) && is_narrow && !K::LOOPS
+    let fits = K::Inputs::WIDEST <= MAX_ELEMENT && K::Outputs::WIDEST <= MAX_ELEMENT;
+    (is_long || looks_up || has_whole::<K>()) && fits && !K::LOOPS
+}
+
+/// The elements in a batch.
+const fn batch<K: Elementwise>() -> usize {
+    let is_narrow = K::Inputs::WIDEST < 4 && K::Outputs::WIDEST < 4 && !K::LOOKS_UP;
+    if is_narrow { MAX_BATCH } else { LANES }
 }
 
 /// Whether the rare branches can be vectorised, and are more than assertions.
@@ -62,6 +68,7 @@ pub(super) trait InBatches: Elementwise {
             false => None,
         },
         plain: <Self as Levels<PLAIN>>::run,
+        batch: batch::<Self>(),
         types: [Self::Inputs::TYPES, Self::Outputs::TYPES],
     };
 
@@ -73,7 +80,7 @@ pub(super) trait InBatches: Elementwise {
         let forms = &Self::FORMS;
         // SAFETY: the caller's conditions are passed on.
         unsafe {
-            if len < BATCH || context.level == Level::Baseline {
+            if len < forms.batch || context.level == Level::Baseline {
                 return (forms.plain)(context, operands, len);
             }
             let done = (forms.common)(context, operands, len);
@@ -89,6 +96,7 @@ pub(super) struct Forms {
     common: Batches,
     whole: Option<Batches>,
     plain: Kernel,
+    batch: usize,
     /// Of the inputs, and of the outputs.
     types: [HeldTypes; 2],
 }
@@ -116,12 +124,12 @@ impl Forms {
             }
             moved.as_ptr()
         };
-        let mut skip = BATCH;
+        let mut skip = self.batch;
         while done < len {
-            let end = if len - done < skip + BATCH { len } else { done + skip };
+            let end = if len - done < skip + self.batch { len } else { done + skip };
             // SAFETY: each call has elements from `done` on, and a batch at least if it needs one.
             unsafe {
-                if let Some(whole) = self.whole.filter(|_| end - done >= BATCH) {
+                if let Some(whole) = self.whole.filter(|_| end - done >= self.batch) {
                     done += whole(context, from(done), end - done);
                 }
                 if done < end {
@@ -132,7 +140,7 @@ impl Forms {
                 }
                 let common =
                     if end < len { (self.common)(context, from(end), len - end) } else { 0 };
-                skip = if common == 0 { MAX_SKIP.min(skip * SKIP_GROWTH) } else { BATCH };
+                skip = if common == 0 { MAX_SKIP.min(skip * SKIP_GROWTH) } else { self.batch };
                 done = end + common;
             }
         }
@@ -150,7 +158,7 @@ macro_rules! sweeps {
 
             #[inline(always)]
             unsafe fn sweep<const VECTOR: bool, const WIDE: bool>(
-level: Supported,
+                level: Supported,
                 target: &mut [MaybeUninit<Self::Target>],
                 operands: *const *mut u8,
                 params: *const RawParam,
@@ -173,39 +181,40 @@ unsafe fn batches<K: Elementwise, const WHOLE: bool>(
     params: *const RawParam,
 ) -> usize {
     // LLVM knows that no input overlaps the first output or the stack, and so vectorises without checks.
-    let mut room = MaybeUninit::<<Rest<K> as Row>::Room<BATCH>>::uninit();
+    let mut room = MaybeUninit::<<Rest<K> as Row>::Room<MAX_BATCH>>::uninit();
     // SAFETY: conditions 2 and 4 cover the lists, each batch ends by the last element, and the room is
     // written before it is copied.
     unsafe {
         let (inputs, params) = (K::Inputs::columns(operands), K::Params::read(params));
         let rest = Rest::<K>::columns(operands.add(K::Inputs::COUNT + 1));
-        let staged = Rest::<K>::columns_of::<BATCH>(room.as_mut_ptr());
+        let staged = Rest::<K>::columns_of::<MAX_BATCH>(room.as_mut_ptr());
+        let (batch, half) = const { (batch::<K>(), batch::<K>() / 2) };
         let mut done = 0;
         while done < target.len() {
-            let start = done.min(target.len() - BATCH);
+            let start = done.min(target.len() - batch);
             let outputs = K::Outputs::join(target.as_mut_ptr().add(start).cast(), staged);
-            let load = |offset| K::Inputs::load(inputs, start + offset % BATCH);
+            let load = |offset| K::Inputs::load(inputs, start + offset % batch);
             let (mut offset, mut any) = (0, Flag::<K>::from(false));
             if const { K::LOOKS_UP && !WHOLE } {
                 let computed = K::lanes(level, load, params);
-                let mut flags = [false; BATCH];
-                while offset < BATCH {
+                let mut flags = [false; LANES];
+                while offset < LANES {
                     let row;
                     (row, flags[offset]) = computed(offset);
                     row.store(outputs, offset);
                     offset += 1;
                 }
-                any = (flags != [false; BATCH]).into();
+                any = (flags != [false; LANES]).into();
             } else {
-                while offset < HALF {
-                    let (one, other) = (load(offset), load(HALF + offset));
+                while offset < half {
+                    let (one, other) = (load(offset), load(half + offset));
                     let (one, other) = if const { WHOLE } {
                         K::whole(one, other, params)
                     } else {
                         K::vector(one, other, params)
                     };
                     one.0.store(outputs, offset);
-                    other.0.store(outputs, HALF + offset);
+                    other.0.store(outputs, half + offset);
                     any |= (one.1 | other.1).into();
                     offset += 1;
                 }
@@ -213,8 +222,8 @@ unsafe fn batches<K: Elementwise, const WHOLE: bool>(
             if any != false.into() {
                 break;
             }
-            Rest::<K>::copy(staged, rest, start, BATCH);
-            done = start + BATCH;
+            Rest::<K>::copy(staged, rest, start, batch);
+            done = start + batch;
         }
         done
     }

@@ -22,7 +22,7 @@ macro_rules! lookups {
             cast(match level.get() {
                 #[cfg(target_arch = "x86_64")]
                 // SAFETY: the processor supports the level.
-                crate::table::Level::Avx512 => unsafe { avx512::$name(table, indices) },
+                crate::table::Level::Avx512 => unsafe { avx512::$name::<LEN>(table, indices) },
                 #[cfg(target_arch = "x86_64")]
                 // SAFETY: as above.
                 crate::table::Level::Avx2 => unsafe { avx2::$name::<LEN>(table, indices) },
@@ -65,19 +65,26 @@ mod avx512 {
 
     #[inline]
     #[target_feature(enable = "avx512f")]
-    pub fn permute_32(table: [u32; 32], indices: [u32; LANES]) -> [u32; LANES] {
+    pub fn permute_32<const LEN: usize>(table: [u32; 32], indices: [u32; LANES]) -> [u32; LANES] {
         let ([low, high], [a, b]): ([__m512i; 2], [__m512i; 2]) = (cast(table), cast(indices));
-        cast([_mm512_permutex2var_epi32(low, a, high), _mm512_permutex2var_epi32(low, b, high)])
+        let read = |indices| match LEN {
+            ..=16 => _mm512_permutexvar_epi32(indices, low),
+            _ => _mm512_permutex2var_epi32(low, indices, high),
+        };
+        cast([read(a), read(b)])
     }
 
     #[inline]
     #[target_feature(enable = "avx512f")]
-    pub fn permute_64(table: [u64; 16], indices: [u32; LANES]) -> [u64; LANES] {
+    pub fn permute_64<const LEN: usize>(table: [u64; 16], indices: [u32; LANES]) -> [u64; LANES] {
         let ([low, high], [a, b, c, d]): ([__m512i; 2], [__m256i; 4]) =
             (cast(table), cast(indices));
         let widen = |indices| _mm512_cvtepu32_epi64(indices);
         let [a, b, c, d] = together!(zmm_reg, [widen(a), widen(b), widen(c), widen(d)]);
-        let read = |indices| _mm512_permutex2var_epi64(low, indices, high);
+        let read = |indices| match LEN {
+            ..=8 => _mm512_permutexvar_epi64(indices, low),
+            _ => _mm512_permutex2var_epi64(low, indices, high),
+        };
         cast([read(a), read(b), read(c), read(d)])
     }
 }

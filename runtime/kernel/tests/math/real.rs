@@ -185,6 +185,8 @@ fn extended_logarithm_and_exponential_are_inverses() {
     for _ in 0..SAMPLES {
         let x = f64::from_bits(random.u64(1..INF.to_bits()));
         let (high, low) = real::ln_parts::scalar(x);
+        let (mantissa, exponent, _) = real::exp_sum::scalar(high, low);
+        assert_eq!(real::ldexp::scalar(mantissa, exponent as i32), x);
         let (mantissa, exponent) = real::exp_parts::scalar(high, low);
         assert_eq!(real::ldexp::scalar(mantissa, exponent), x);
     }

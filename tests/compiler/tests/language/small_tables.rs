@@ -74,10 +74,10 @@ ufunc!(
     }
 
     #[types]
-    fn cubes(x: f64, #[param] count: u32) -> f64 {
+    fn cubes(x: f32, #[param] count: u32) -> f32 {
         let mut sum = x.powf(3.0);
         for step in 0..count {
-            sum += (x + step as f64).powf(3.0);
+            sum += (x + step as f32).powf(3.0);
         }
         sum
     }
@@ -107,8 +107,8 @@ fn a_loop_can_look_up() {
 
 #[test]
 fn a_method_that_looks_up_works_in_and_around_a_loop() {
-    let bases = || (-60..60).map(f64::from);
-    let expected = bases().map(|x| [x, x, x + 1.0, x + 2.0].map(|x| x * x * x).iter().sum::<f64>());
+    let bases = || (-60..60_i8).map(f32::from);
+    let expected = bases().map(|x| [x, x, x + 1.0, x + 2.0].map(|x| x * x * x).iter().sum::<f32>());
     let count = [("count", 3_u32.into())];
     assert_everywhere_with(cubes::UFUNC, &[column(bases())], &count, &[column(expected)]);
 }

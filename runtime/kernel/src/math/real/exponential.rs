@@ -32,6 +32,18 @@ ufunc!(
         scale(exp2_series(r).mul_add(r, 1.0), n, power)
     }
 
+    /// `(m, n)` such that e^(high + low) = m 2^n, then 2^n if it is normal. `low` is a few last places
+    /// of `high`.
+    #[helper]
+    pub fn exp_sum(high: f64, low: f64) -> (f64, f64, f64) {
+        // `low` joins only at the end, so the polynomial need not wait for it.
+        let (n, power, r) = reduce_by_ln_2(high);
+        let linear = 1.0 + r;
+        let tail = (r * r).mul_add(exp_series(r), (1.0 - linear) + r);
+        let rest = n.mul_add(-ln_2(high).1, low);
+        (linear + rest.mul_add(linear + tail, tail), n, power)
+    }
+
     /// `(m, k)` such that e^(high + low) = m 2^k, for `|high| <= 4000` and `|low| <= 2^-8`.
     #[helper(T = [f32, f64])]
     #[flush_safe]

@@ -105,13 +105,11 @@ ufunc!(
     }
 
     /// The top bits, down to the end of the exponent field, as a signed number, less `shift`.
-    #[helper]
     #[flush_safe]
-    pub fn signed_exponent(bits: u32, shift: f32) -> f32 {
+    fn signed_exponent(bits: u32, shift: f32) -> f32 {
         (bits.cast_signed() >> 23) as f32 - shift
     }
-    #[helper]
-    pub fn signed_exponent(bits: u64, shift: f64) -> f64 {
+    fn signed_exponent(bits: u64, shift: f64) -> f64 {
         // AVX2 cannot convert 64-bit integers, so use a float whose last place is worth 1.
         let offset = 1.0 / f64::EPSILON + 2048.0;
         f64::from_bits(offset.to_bits() ^ (bits >> 52)) - (offset + shift)
