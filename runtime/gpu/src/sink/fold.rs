@@ -5,6 +5,7 @@ use crate::pass::{Pass, Role, core_len};
 use crate::recorder::Recorder;
 use crate::shader::Dialect;
 use crate::shader::access::raw_words;
+use crate::source::may_fail;
 use crate::split::{Cuts, MAX_ELEMENTS};
 use crate::stage::{Lanes, Program, Stage};
 use crate::{Gpu, Outcome};
@@ -87,11 +88,9 @@ pub(super) fn run_parts(
 /// Whether a subgroup can pass a short line's total along. That repeats `combine`, on values that mean
 /// nothing too.
 fn can_relay(dialect: &Dialect, pass: &Pass<'_>) -> bool {
-    let mut may_fail = false;
-    pass.for_each_closure(|_, closure| may_fail |= closure.function.profile().defers);
     dialect.subgroup_size as usize >= USUAL_BATCH
         && pass.cost(dialect) <= MAX_RELAY_COST
-        && !(may_fail || pass.skips() || pass.has(Role::Start))
+        && !(may_fail(pass) || pass.skips() || pass.has(Role::Start))
 }
 
 /// Whether a scan's only output should pass through workgroup memory, so that stores fill cache lines.

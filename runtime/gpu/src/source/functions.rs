@@ -7,7 +7,7 @@ use ufunc_plan::job::{Closure, Source, Start};
 use ufunc_plan::{DType, Function};
 
 use super::Writer;
-use crate::pass::{Label, Role, core_len};
+use crate::pass::{Label, Pass, Role, core_len};
 use crate::shader::access::{Table, list, number, real_part};
 use crate::stage::Program;
 
@@ -16,12 +16,9 @@ pub(super) type Raw = (String, DType);
 
 impl Writer<'_> {
     pub(super) fn define_functions(&mut self) {
-        let (pass, mut may_fail) = (self.pass, false);
-        pass.for_each_closure(|label, closure| {
-            may_fail |= has_loops(&closure.function) || asserts(&closure.function);
-            self.declare_tables(label, closure);
-        });
-        self.define("MAY_FAIL", may_fail.into());
+        let pass = self.pass;
+        pass.for_each_closure(|label, closure| self.declare_tables(label, closure));
+        self.define("MAY_FAIL", may_fail(pass).into());
         let outputs = self.scalar_dtypes(&[Role::Output, Role::Result]);
         self.define_struct("Output", outputs.iter().copied());
         if self.stage.program != Program::CheckIndices {
@@ -227,6 +224,15 @@ pub(super) fn members(value: &str, dtypes: impl IntoIterator<Item = DType>) -> V
         .enumerate()
         .map(|(index, dtype)| (format!("{value}.m{index}"), dtype))
         .collect()
+}
+
+/// Whether a function of `pass` has loops or assertions, and so must see only live elements.
+pub(crate) fn may_fail(pass: &Pass<'_>) -> bool {
+    let mut any = false;
+    pass.for_each_closure(|_, closure| {
+        any |= has_loops(&closure.function) || asserts(&closure.function);
+    });
+    any
 }
 
 pub(crate) fn has_loops(function: &Function) -> bool {

@@ -20,7 +20,7 @@ mod functions;
 mod operands;
 mod scatter;
 
-pub(crate) use self::functions::{asserts, has_loops};
+pub(crate) use self::functions::{asserts, has_loops, may_fail};
 use crate::bind::{Bindings, Pattern};
 use crate::dispatch::Arguments;
 use crate::pass::{Pass, Role};
